@@ -1,0 +1,1 @@
+"""Errors, settings, model files and ONNX sessions, shared by every package."""

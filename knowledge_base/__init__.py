@@ -1,0 +1,1 @@
+"""Knowledge points: the store, and one reader for each file format."""

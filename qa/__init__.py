@@ -1,0 +1,1 @@
+"""Question answering: text normalisation, indexes, ranking, short answers and dialogue."""

@@ -1,0 +1,1 @@
+"""Training the encoder with PaddlePaddle, and evaluation."""

@@ -1,0 +1,1 @@
+"""Commands and pages: they parse, call the facade and display."""
