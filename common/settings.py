@@ -12,6 +12,15 @@ class Settings:
     """Every model is a hub name or a folder."""
 
     teacher: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    # "whisper" or "vosk".
+    recogniser: str = "whisper"
+    whisper_model: str = "openai/whisper-small"
+    vosk_model: str = "vosk-model-small-cn-0.22"
+    # "kokoro", "system", or "auto" for Kokoro when its files are present.
+    voice: str = "auto"
+    kokoro_model: str = "onnx-community/Kokoro-82M-v1.0-ONNX"
+    # One of Kokoro's speakers, or the path of its .bin file.
+    speaker: str = "zf_xiaoxiao"
 
     @classmethod
     def from_environment(cls) -> "Settings":

@@ -1,1 +1,1 @@
-"""Speech recognisers and voices."""
+"""Recognisers and voices. Nothing here uses the network except each model's `fetch`."""

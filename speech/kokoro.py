@@ -1,0 +1,89 @@
+"""Kokoro, the natural voice, on ONNX Runtime."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from common.errors import ModelError
+from common.model_files import download_model, local_model
+from common.progress import Progress
+from speech.sound import Samples, Sound
+
+_RATE = 24_000
+_MODEL_FILES = ("onnx/model.onnx", "tokenizer.json")
+_PAUSES = str.maketrans("，。？！；：、", ",.?!;:,")
+
+
+def find_files(model: str, speaker: str) -> tuple[Path, Path] | None:
+    """The model's folder and the speaker's file, if both are on this machine."""
+    folder = local_model(model)
+    if folder is None:
+        return None
+    voice = _speaker_file(folder, speaker)
+    present = voice.is_file() and all((folder / name).is_file() for name in _MODEL_FILES)
+    return (folder, voice) if present else None
+
+
+def fetch(model: str, speaker: str, progress: Progress) -> None:
+    """The speaker comes first: the 325 MB model is of no use without one."""
+    folder = download_model(model, ["tokenizer.json", f"voices/{Path(speaker).name}.bin"])
+    if _speaker_file(folder, speaker).is_file():
+        progress("下载朗读模型", 0, 1)
+        download_model(model, _MODEL_FILES)
+        progress("下载朗读模型", 1, 1)
+    if find_files(model, speaker) is None:
+        raise missing(model, speaker)
+
+
+def missing(model: str, speaker: str) -> ModelError:
+    return ModelError(
+        f"找不到朗读模型“{model}”或它的音色“{speaker}”。"
+        "可以把 RAILQA_SPEAKER 设为音色文件（.bin）的路径后运行 railqa models fetch，"
+        "或把 RAILQA_VOICE 设为 system 只用系统语音。"
+    )
+
+
+def _speaker_file(folder: Path, speaker: str) -> Path:
+    return Path(speaker).expanduser() if speaker.endswith(".bin") else folder / "voices" / f"{speaker}.bin"
+
+
+class KokoroVoice:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: Path, speaker: Path, threads: int = 0) -> None:
+        from common.onnx_session import open_session
+
+        try:
+            self._session = open_session(folder / _MODEL_FILES[0], threads)
+            self._ids = json.loads((folder / _MODEL_FILES[1]).read_bytes())["model"]["vocab"]
+            # One style for each length of sentence.
+            self._styles = np.fromfile(speaker, dtype=np.float32).reshape(510, 1, 256)
+        except Exception as error:  # ONNX Runtime's errors share no narrower class.
+            raise ModelError(f"朗读模型“{folder}”或音色“{speaker}”已损坏。请删除后重新下载。") from error
+
+    def synthesise(self, words: str) -> Sound:
+        ids = [self._ids[phoneme] for phoneme in _phonemes(words) if phoneme in self._ids]
+        inputs = {
+            "input_ids": np.array([[0, *ids, 0]], dtype=np.int64),
+            "style": self._styles[len(ids)],
+            "speed": np.ones(1, dtype=np.float32),
+        }
+        return Sound(_trimmed(self._session.run(None, inputs)[0].ravel()), _RATE)
+
+
+def _phonemes(words: str) -> str:
+    from misaki.zh import ZHG2P
+
+    from speech.pronunciation import pronounce
+
+    return "".join(
+        word.translate(_PAUSES) if isinstance(word, str) else " " + "".join(map(ZHG2P.py2ipa, word))
+        for word in pronounce(words)
+    ).strip()
+
+
+def _trimmed(samples: Samples) -> Samples:
+    """Kokoro leaves up to a second of silence at each end, which would part the pieces of a sentence."""
+    loud = np.flatnonzero(np.abs(samples) > 0.01)
+    return samples[max(loud[0] - _RATE // 20, 0) : loud[-1] + _RATE // 5] if len(loud) else samples

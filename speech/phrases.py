@@ -1,0 +1,105 @@
+"""The phrases that a question is likely to be made of: the knowledge's, the glossary's and common words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from qa.atoms import FIRST_CHINESE, LAST_CHINESE, to_codes
+from qa.glossary import Glossary
+from speech.dictionary import general_words
+from speech.mishearing import mishearing_costs
+
+# A phrase is packed into 64 bits, 16 for each character, and padded with zeros.
+LONGEST_PHRASE = 4
+KNOWLEDGE_SHARE = 0.5
+GLOSSARY_PROBABILITY = 1e-5
+DISCOUNT = 0.5
+# A handful of clauses should not make each of their phrases likelier than everyday words.
+_FEWEST_CHARACTERS = 20_000
+_MOST_PHRASES = 1_000_000
+_UNKNOWN_CHARACTER = 18.0
+
+Keys = NDArray[np.uint64]
+Weighted = tuple[Keys, NDArray[np.float64]]
+
+
+class Reading(NamedTuple):
+    """What may have been said, and the cost of its being said and then heard as it was."""
+
+    text: str
+    cost: float
+
+
+class Phrases:
+    """A table of phrases and their probabilities, searched by sound."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        keys, weights = map(np.concatenate, zip(_knowledge("\n".join(texts)), *_everyday(), strict=True))
+        unique, places = np.unique(keys, return_inverse=True)
+        self._costs = -np.log(np.bincount(places, weights))
+        self._codes = unique.astype(">u8").view(">u2").reshape(-1, LONGEST_PHRASE).T.astype(np.int32)
+        self._starts = np.searchsorted(self._codes[0], np.arange(FIRST_CHINESE, LAST_CHINESE + 2))
+
+    def readings(self, heard: str) -> Iterator[Reading]:
+        """The best phrase for the first character of `heard`, for its first two, and so on."""
+        rows = self._starting_with(np.flatnonzero(np.isfinite(mishearing_costs(heard[0]))))
+        costs = self._costs[rows]
+        yield Reading(heard[0], _UNKNOWN_CHARACTER)
+        for at, character in enumerate(heard[:LONGEST_PHRASE]):
+            costs = costs + mishearing_costs(character)[self._codes[at, rows] - FIRST_CHINESE]
+            possible = np.isfinite(costs)
+            rows, costs = rows[possible], costs[possible]
+            ends = self._codes[at + 1, rows] == 0 if at + 1 < LONGEST_PHRASE else np.ones(len(rows), bool)
+            if ends.any():
+                best = np.flatnonzero(ends)[costs[ends].argmin()]
+                yield Reading("".join(map(chr, self._codes[: at + 1, rows[best]])), float(costs[best]))
+            rows, costs = rows[~ends], costs[~ends]
+
+    def _starting_with(self, characters: NDArray[np.intp]) -> NDArray[np.intp]:
+        starts = self._starts[characters]
+        counts = self._starts[characters + 1] - starts
+        return np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+
+
+def _pack(rows: NDArray[np.uint32]) -> Keys:
+    padded = np.zeros((len(rows), LONGEST_PHRASE), ">u2")
+    padded[:, : rows.shape[1]] = rows
+    return padded.view(">u8").ravel().astype(np.uint64)
+
+
+def _is_chinese(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    return (codes >= FIRST_CHINESE) & (codes <= LAST_CHINESE)
+
+
+def _knowledge(text: str) -> Weighted:
+    """Every run of characters, since no dictionary knows a trade's terms."""
+    codes = to_codes(text + "\n" * LONGEST_PHRASE)
+    chinese = _is_chinese(codes)
+    runs = [
+        _pack(sliding_window_view(codes, length)[sliding_window_view(chinese, length).all(axis=1)])
+        for length in range(1, LONGEST_PHRASE + 1)
+    ]
+    keys, counts = np.unique(np.concatenate(runs), return_counts=True)
+    kept = np.argsort(-counts, kind="stable")[:_MOST_PHRASES]
+    return keys[kept], (counts[kept] - DISCOUNT) * KNOWLEDGE_SHARE / max(chinese.sum(), _FEWEST_CHARACTERS)
+
+
+@cache
+def _everyday() -> tuple[Weighted, Weighted]:
+    general = general_words()
+    words = [word for word, count in general.FREQ.items() if count]
+    shares = np.array([general.FREQ[word] for word in words]) * (1 - KNOWLEDGE_SHARE) / general.total
+    glossary = Glossary().formal_of
+    forms = sorted({*glossary, *(form for forms in glossary.values() for form in forms)})
+    return _weighted(words, shares), _weighted(forms, np.full(len(forms), GLOSSARY_PROBABILITY))
+
+
+def _weighted(words: Sequence[str], weights: NDArray[np.float64]) -> Weighted:
+    """Leaves out words that are too long or not all Chinese."""
+    codes = np.array(words, f"U{LONGEST_PHRASE + 1}").view(np.uint32).reshape(len(words), -1)
+    fits = (codes[:, -1] == 0) & (_is_chinese(codes) | (codes == 0)).all(axis=1) & (codes[:, 0] > 0)
+    return _pack(codes[fits, :-1]), weights[fits]

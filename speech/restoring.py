@@ -1,0 +1,78 @@
+"""Restoring by sound what a recogniser misspelt: 到岔 was 道岔, if the knowledge speaks of 道岔."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from qa.normalise import normalise, simplified
+from speech.phrases import LONGEST_PHRASE, Phrases, Reading
+from speech.recogniser import Guess
+
+RECOGNISER_WEIGHT = 2.0
+_CHINESE = re.compile(r"[一-鿿]+")
+_NUMERALS = set("零一幺二两三四五六七八九十百千万亿")
+_PUNCTUATION = str.maketrans("?!;", "？！；", "\ufffd")
+Readings = Callable[[str], list[Reading]]
+
+
+def restore(guesses: Sequence[Guess], phrases: Phrases) -> str:
+    """The likeliest words that sound like the guesses. Numbers stay as the best guess has them."""
+    readings = cache(lambda heard: list(phrases.readings(heard)))
+    first = tidy(guesses[0].text)
+    scored = []
+    for guess in guesses:
+        heard = tidy(guess.text)
+        # A guess with fewer characters would win just by having less to explain.
+        if _length(heard) == _length(first) and _same_numbers(first, heard):
+            text, cost = _restore_text(heard, readings)
+            scored.append((cost - RECOGNISER_WEIGHT * guess.score, text))
+    return min(scored)[1]
+
+
+def tidy(text: str) -> str:
+    """Simplified characters and Chinese punctuation, with spaces only between words in letters or digits."""
+    text = re.sub(r"(?<!\d),|,(?!\d)", "，", simplified(text).translate(_PUNCTUATION))
+    return re.sub(r"(?<![A-Za-z\d]) +| +(?![A-Za-z\d])", "", text).strip()
+
+
+def _length(text: str) -> int:
+    return sum(map(len, _CHINESE.findall(text)))
+
+
+def _restore_text(text: str, readings: Readings) -> Reading:
+    total = 0.0
+    for run in _CHINESE.finditer(text):
+        at = run.start()
+        for phrase in _best_path(run[0], readings):
+            changed = text[:at] + phrase.text + text[at + len(phrase.text) :]
+            if changed != text and _keeps_numbers(text, changed):
+                text = changed
+            at += len(phrase.text)
+            total += phrase.cost
+    return Reading(text, total)
+
+
+def _best_path(heard: str, readings: Readings) -> list[Reading]:
+    """The cheapest row of phrases that covers the characters, by dynamic programming."""
+    best: dict[int, tuple[float, list[Reading]]] = {0: (0.0, [])}
+    for start in range(len(heard)):
+        cost, path = best[start]
+        for phrase in readings(heard[start : start + LONGEST_PHRASE]):
+            end = start + len(phrase.text)
+            if end not in best or cost + phrase.cost < best[end][0]:
+                best[end] = (cost + phrase.cost, [*path, phrase])
+    return best[len(heard)][1]
+
+
+def _keeps_numbers(heard: str, changed: str) -> bool:
+    """五渣 may become 无砟, as it is no number. 四号 never becomes 十号, nor 几米 七米."""
+    swapped = any(a != b and {a, b} <= _NUMERALS for a, b in zip(heard, changed, strict=True))
+    return not swapped and _same_numbers(heard, changed)
+
+
+def _same_numbers(heard: str, changed: str) -> bool:
+    """The same values in the same units, though a misspelt unit may be restored."""
+    before, after = (re.findall(r"(\d+(?:\.\d+)*)([a-z%‰]*)", normalise(text)) for text in (heard, changed))
+    return len(before) == len(after) and all(
+        old[0] == new[0] and old[1] in ("", new[1]) for old, new in zip(before, after, strict=True)
+    )

@@ -1,0 +1,118 @@
+"""Whisper on CTranslate2, in int8, on a window no longer than the speech needs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from common.errors import ModelError
+from common.model_files import download_model, local_model, prepared_folder
+from common.progress import Progress
+from speech.installing import installing
+from speech.once import once
+from speech.recogniser import Guess, damaged, not_fetched
+from speech.sound import HEARING_RATE, Samples
+
+_CONVERTED_FILES = ("model.bin", "config.json", "tokenizer.json")
+_DOWNLOADS = (*_CONVERTED_FILES, "vocabulary.*", "generation_config.json", "model.safetensors")
+_START = ["<|startoftranscript|>", "<|zh|>", "<|transcribe|>", "<|notimestamps|>"]
+# Whisper learnt on 30 s windows. Below these lengths it starts to repeat itself.
+_SHORTEST_WINDOW = 10
+_TRAILING_SILENCE = 2
+_FULL_WINDOW = 30
+_PROMPT_TOKENS = 100
+_TOKENS_A_SECOND = 12
+# A step is bound by reading the weights, so five guesses cost little more than one.
+_GUESSES = 5
+
+
+class WhisperRecogniser:
+    """Takes a hub name or a folder, of an original checkpoint or of one converted for CTranslate2."""
+
+    def __init__(self, model: str) -> None:
+        self._name = model
+        self._model = once(self._read_model)
+
+    def ready(self) -> bool:
+        return self._folder() is not None
+
+    def fetch(self, progress: Progress) -> None:
+        if self.ready():
+            return
+        progress("下载语音识别模型", 0, 1)
+        checkpoint = download_model(self._name, _DOWNLOADS)
+        progress("下载语音识别模型", 1, 1)
+        if not self.ready():
+            progress("转换语音识别模型", 0, 1)
+            self._convert(checkpoint)
+            progress("转换语音识别模型", 1, 1)
+
+    def load(self) -> object:
+        return self._model()
+
+    def recognise(self, speech: Samples, terms: Sequence[str] = ()) -> list[Guess]:
+        return self._model().decode(speech, terms)
+
+    def _folder(self) -> Path | None:
+        for folder in (prepared_folder(self._name), local_model(self._name)):
+            if folder and all((folder / name).is_file() for name in _CONVERTED_FILES):
+                return folder
+        return None
+
+    def _convert(self, checkpoint: Path) -> None:
+        from speech.whisper_conversion import convert
+
+        with installing(prepared_folder(self._name)) as draft:
+            try:
+                convert(checkpoint, draft)
+            except (KeyError, ValueError, FileNotFoundError) as error:
+                raise ModelError(
+                    f"“{self._name}”不是完整的 Whisper 多语种模型。它应有 model.safetensors、config.json、"
+                    "generation_config.json 和 tokenizer.json，请检查 RAILQA_WHISPER_MODEL。"
+                ) from error
+
+    def _read_model(self) -> "_Model":
+        folder = self._folder()
+        if folder is None:
+            raise not_fetched(self._name)
+        try:
+            return _Model(folder)
+        except Exception as error:  # The tokenizers library raises nothing narrower.
+            raise damaged(folder) from error
+
+
+class _Model:
+    """CTranslate2 queues the calls of several threads itself."""
+
+    def __init__(self, folder: Path) -> None:
+        import ctranslate2
+        from faster_whisper.feature_extractor import FeatureExtractor
+        from tokenizers import Tokenizer
+
+        self._whisper = ctranslate2.models.Whisper(str(folder), compute_type="int8")
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._features = FeatureExtractor(feature_size=self._whisper.n_mels)
+
+    def decode(self, speech: Samples, terms: Sequence[str]) -> list[Guess]:
+        from ctranslate2 import StorageView
+
+        seconds = len(speech) / HEARING_RATE
+        window = min(max(int(seconds) + 1 + _TRAILING_SILENCE, _SHORTEST_WINDOW), _FULL_WINDOW)
+        features = self._features(np.pad(speech, (0, window * HEARING_RATE - len(speech))), padding=0)
+        most = 20 + int(seconds * _TOKENS_A_SECOND)
+        prompt = self._prompt(terms)
+        result = self._whisper.generate(
+            StorageView.from_array(np.ascontiguousarray(features[None])),
+            [prompt],
+            beam_size=_GUESSES,
+            num_hypotheses=_GUESSES,
+            return_scores=True,
+            max_length=min(max(2 * most, len(prompt) + most), 448),
+        )[0]
+        return [
+            Guess(self._tokenizer.decoder.decode(tokens), score * len(tokens))
+            for tokens, score in zip(result.sequences, result.scores, strict=True)
+        ]
+
+    def _prompt(self, terms: Sequence[str]) -> list[str]:
+        return _START
