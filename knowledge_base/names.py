@@ -1,0 +1,26 @@
+"""Names of documents, which people write in several ways."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_EDITION = re.compile(
+    r"[\s_-]*(?:[(（][^()（）]*(?:\d{4}|版|修订|修正)[^()（）]*[)）]|\d{4}\s*年?\s*(?:版|修订版?|修正))$"
+)
+
+
+def without_edition(name: str) -> str:
+    """铁路法（2015年修正） and 《铁路法》 are both 铁路法."""
+    name = _EDITION.sub("", name.strip()) or name
+    return name[1:-1] if re.fullmatch("《[^《》]+》", name) else name
+
+
+def name_key(name: str) -> str:
+    plain = "".join(unicodedata.normalize("NFKC", without_edition(name)).split())
+    return plain.removeprefix("中华人民共和国").casefold()
+
+
+def known_name(name: str, known: Iterable[str]) -> str:
+    """The stored spelling of a name, or the name itself if no document, or more than one, answers to it."""
+    alike = [other for other in known if name_key(other) == name_key(name)]
+    return alike[0] if len(alike) == 1 else name

@@ -1,0 +1,14 @@
+"""What the CSV and Excel readers return."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """Rows of cells under the numbers that Excel shows beside them. A CSV file's sheet has no name."""
+
+    name: str
+    rows: list[tuple[int, list[str]]]
+    hidden: bool = False
+    # Whether a row's cells can have slipped sideways, as they do at a comma that is not quoted.
+    delimited: bool = field(default=False, kw_only=True)
