@@ -20,9 +20,11 @@ _REMEDIES = {
     sqlite3.SQLITE_BUSY: "另一个程序正在写入。请等它结束后重试。",
     sqlite3.SQLITE_READONLY: "没有写入权限。请修改权限，或用 --home 换一个文件夹。",
     sqlite3.SQLITE_CANTOPEN: "打不开。请检查权限和磁盘空间，或用 --home 换一个文件夹。",
-    sqlite3.SQLITE_CORRUPT: "文件已损坏。请用 railqa restore 从备份恢复。",
-    sqlite3.SQLITE_NOTADB: "文件已损坏。请用 railqa restore 从备份恢复。",
 }
+
+
+class DamagedDatabase(StorageError):
+    """A database file that only a restore can mend."""
 
 
 def today() -> str:
@@ -40,6 +42,8 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except (sa.exc.DBAPIError, sqlite3.Error) as error:
         code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise DamagedDatabase(f"知识库 {path} 已损坏。请用 railqa restore 从备份恢复。") from error
         if code not in _REMEDIES:
             raise
         raise StorageError(f"知识库 {path}：{_REMEDIES[code]}") from error

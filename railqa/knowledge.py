@@ -6,8 +6,10 @@ from pathlib import Path
 
 from common.errors import InputError
 from common.progress import Progress, silent
-from knowledge_base import browsing, editing, history, importer
+from common.settings import find_home
+from knowledge_base import backup, browsing, checks, editing, history, importer
 from knowledge_base.browsing import Document, Listing
+from knowledge_base.checks import Finding
 from knowledge_base.glossary import read_glossary, write_glossary
 from knowledge_base.history import Change
 from knowledge_base.point import Point
@@ -106,6 +108,19 @@ class Knowledge:
     def undo(self, number: int | None = None, author: str = "") -> Change:
         """Reverse a change, by default the last that still stands, and return it."""
         return history.undo(self._store, number, author)
+
+    def check(self) -> list[Finding]:
+        """Conflicting values, references to clauses that do not exist, and duplicates."""
+        return checks.check(self._store.points())
+
+    def backup(self, path: str | Path, pretrained: bool = True) -> None:
+        """Write the home to one file, with this machine's prepared models unless `pretrained` is false."""
+        backup.backup(self._store, Path(path), pretrained)
+
+    @staticmethod
+    def restore(path: str | Path, home: str | Path | None = None, replace: bool = False) -> Path | None:
+        """Restore a home, which need not open. Returns where its old content was put, if it had any."""
+        return backup.restore(find_home(home), Path(path), replace)
 
     def glossary(self) -> list[tuple[str, str]]:
         """The maintainers' (spoken, formal) pairs."""

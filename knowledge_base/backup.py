@@ -1,0 +1,147 @@
+"""One zip file that carries a home, and the models prepared on this machine, to another machine."""
+
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
+
+from common.errors import InputError, StorageError
+from common.model_files import prepared_folder
+from knowledge_base import schema
+from knowledge_base.database import WAIT_SECONDS, DamagedDatabase, Database, explained, renew_revision
+from knowledge_base.files import damaged, replacing
+from knowledge_base.store import DATABASE_FILE, Store
+
+# What a restore replaces is kept in this folder of the home.
+REPLACED = "replaced"
+_HOME, _CACHE = "home", "cache"
+
+
+def backup(store: Store, path: Path, pretrained: bool = True) -> None:
+    """The database holds all of a home that is not derived. It may be in use meanwhile."""
+    if path.exists() and not _is_backup(path):
+        raise InputError(f"{path} 已经存在，而且不是 RailQA 的备份。请换一个文件名。")
+    with replacing(path) as partial, _workspace(store.home) as folder:
+        _copy_database(store.database.path, folder / DATABASE_FILE)
+        cache = prepared_folder("")
+        models = [file for file in sorted(cache.rglob("*")) if pretrained and file.is_file() and file != path]
+        with zipfile.ZipFile(
+            partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            archive.write(folder / DATABASE_FILE, f"{_HOME}/{DATABASE_FILE}")
+            for file in models:
+                archive.write(file, f"{_CACHE}/{file.relative_to(cache).as_posix()}", zipfile.ZIP_STORED)
+
+
+def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
+    """Make a home what the backup holds, even if it is damaged or in use. Returns where its old content is kept."""
+    if not path.is_file():
+        raise InputError(f"找不到文件 {path}。请检查路径。")
+    if not _is_backup(path):
+        raise InputError(f"{path.name} 不是 railqa backup 写出的备份，或者没有复制完。请重新复制。")
+    with _workspace(home) as folder:
+        _unpack(path, folder)
+        restored = folder / _HOME / DATABASE_FILE
+        _renew(restored)
+        kept = _set_aside(home, replace)
+        _install_models(folder / _CACHE)
+        _copy_database(restored, home / DATABASE_FILE)
+    return kept
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return f"{_HOME}/{DATABASE_FILE}" in archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+@contextmanager
+def _workspace(home: Path) -> Iterator[Path]:
+    """In the home, because the system's temporary folder is often too small for models."""
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=home, prefix=".backup-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        where = error.filename or "文件"
+        raise StorageError(
+            f"无法写入 {where}（{error.strerror}）。请确认文件夹存在、可写，且磁盘未满。"
+        ) from error
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    """SQLite's own copy is one transaction at both ends, so programs that have either file open stay safe."""
+    with (
+        explained(target),
+        closing(sqlite3.connect(source, timeout=WAIT_SECONDS)) as reader,
+        closing(sqlite3.connect(target, timeout=WAIT_SECONDS)) as writer,
+    ):
+        reader.backup(writer)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if any(
+                ".." in (name := PureWindowsPath(member)).parts or name.anchor
+                for member in archive.namelist()
+            ):
+                raise damaged(path)
+            needed = 2 * sum(member.file_size for member in archive.infolist())
+            if needed > shutil.disk_usage(folder).free:
+                raise StorageError(
+                    f"恢复 {path.name} 需要约 {needed // 2**20} MB 的磁盘空间。请腾出空间后重试。"
+                )
+            archive.extractall(folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise damaged(path) from error
+
+
+def _renew(path: Path) -> None:
+    """Bring a restored database to the present schema, under a revision that no index has seen."""
+    database = Database(path)
+    try:
+        with database.writing() as connection:
+            renew_revision(connection)
+    finally:
+        database.engine.dispose()
+
+
+def _set_aside(home: Path, replace: bool) -> Path | None:
+    kept = home / REPLACED / f"{datetime.now():%Y%m%d-%H%M%S-%f}.zip"
+    try:
+        with Store.open(home) as store, store.database.reading() as connection:
+            if not connection.scalar(sa.select(sa.func.count()).select_from(schema.changes)):
+                return None
+            if not replace:
+                raise InputError(
+                    f"{home} 里已经有知识库。要用备份替换它，请加上 --replace；原有内容会另存一份。"
+                )
+            kept.parent.mkdir(exist_ok=True)
+            backup(store, kept, pretrained=False)
+            return kept
+    except DamagedDatabase:
+        folder = kept.with_suffix("")
+        folder.mkdir(parents=True)
+        for file in home.glob(f"{DATABASE_FILE}*"):
+            file.replace(folder / file.name)
+        return folder
+
+
+def _install_models(unpacked: Path) -> None:
+    """Each model arrives whole or not at all, and one that this machine has already is left alone."""
+    cache = prepared_folder("")
+    for model in sorted(unpacked.glob("*")):
+        if not (cache / model.name).exists():
+            cache.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=cache) as folder:
+                Path(shutil.move(model, folder)).replace(cache / model.name)
