@@ -7,13 +7,15 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from common.errors import InputError, ModelError, RailQAError
 from common.progress import Progress, silent
 from common.settings import Settings
 from knowledge_base.point import Point
 from qa.reply import Reply
 from speech.once import once
-from speech.recogniser import open_recogniser
+from speech.recogniser import Guess, open_recogniser
 from speech.script import script
 from speech.sound import HEARING_RATE, Samples, Sound
 from speech.voices import fetch_voice, open_voice
@@ -57,14 +59,11 @@ class Voice:
 
         Faults are left for `hear` and `speak` to report.
         """
-        import numpy as np
+        from speech.restoring import restore
 
         with suppress(RailQAError):
-            self._recogniser().load()
-            quiet = np.zeros(HEARING_RATE, np.float32)
-            self._recogniser().recognise(quiet)
-            self.hear(Sound(quiet, HEARING_RATE).wav())
-            list(self._current_phrases().readings("道岔"))
+            self.hear(Sound(np.zeros(HEARING_RATE, np.float32), HEARING_RATE).wav())
+            restore([Guess("到岔", 0)], self._current_phrases())
         with suppress(RailQAError):
             next(self.speak("好"))
 

@@ -22,5 +22,6 @@ def installing(folder: Path) -> Iterator[Path]:
             draft.rename(folder)
     except OSError as error:
         raise StorageError(
-            f"无法把模型写入“{folder}”（{error.strerror}）。请检查磁盘空间和权限，或用 RAILQA_CACHE 另选文件夹。"
+            f"无法把模型写入“{folder}”（{error.strerror}）。"
+            "请检查磁盘空间和权限，或用 RAILQA_CACHE 另选文件夹。"
         ) from error

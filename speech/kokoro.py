@@ -11,6 +11,8 @@ from common.progress import Progress
 from speech.sound import Samples, Sound
 
 _RATE = 24_000
+# A speaker has one style for each number of phonemes that the model can take.
+_STYLES = 510
 _MODEL_FILES = ("onnx/model.onnx", "tokenizer.json")
 _PAUSES = str.maketrans("，。？！；：、", ",.?!;:,")
 
@@ -57,19 +59,22 @@ class KokoroVoice:
         try:
             self._session = open_session(folder / _MODEL_FILES[0], threads)
             self._ids = json.loads((folder / _MODEL_FILES[1]).read_bytes())["model"]["vocab"]
-            # One style for each length of sentence.
-            self._styles = np.fromfile(speaker, dtype=np.float32).reshape(510, 1, 256)
+            self._styles = np.fromfile(speaker, dtype=np.float32).reshape(_STYLES, 1, 256)
         except Exception as error:  # ONNX Runtime's errors share no narrower class.
             raise ModelError(f"朗读模型“{folder}”或音色“{speaker}”已损坏。请删除后重新下载。") from error
 
     def synthesise(self, words: str) -> Sound:
         ids = [self._ids[phoneme] for phoneme in _phonemes(words) if phoneme in self._ids]
+        parts = [ids[start : start + _STYLES - 1] for start in range(0, len(ids), _STYLES - 1)]
+        return Sound(np.concatenate([np.zeros(0, np.float32), *map(self._run, parts)]), _RATE)
+
+    def _run(self, ids: list[int]) -> Samples:
         inputs = {
             "input_ids": np.array([[0, *ids, 0]], dtype=np.int64),
             "style": self._styles[len(ids)],
             "speed": np.ones(1, dtype=np.float32),
         }
-        return Sound(_trimmed(self._session.run(None, inputs)[0].ravel()), _RATE)
+        return _trimmed(self._session.run(None, inputs)[0].ravel())
 
 
 def _phonemes(words: str) -> str:

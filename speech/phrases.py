@@ -1,4 +1,4 @@
-"""The phrases that a question is likely to be made of: the knowledge's, the glossary's and common words."""
+"""What questions are made of: the knowledge's phrases, ways of asking, the glossary and common words."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -12,16 +12,21 @@ from qa.atoms import FIRST_CHINESE, LAST_CHINESE, to_codes
 from qa.glossary import Glossary
 from speech.dictionary import general_words
 from speech.mishearing import mishearing_costs
+from speech.question_phrases import load_question_phrases
 
 # A phrase is packed into 64 bits, 16 for each character, and padded with zeros.
 LONGEST_PHRASE = 4
-KNOWLEDGE_SHARE = 0.5
-GLOSSARY_PROBABILITY = 1e-5
-DISCOUNT = 0.5
+# How much of a question comes from each source.
+_KNOWLEDGE_SHARE = 0.4
+_QUESTION_SHARE = 0.3
+_GENERAL_SHARE = 0.3
+_GLOSSARY_PROBABILITY = 1e-5
+# Costs, on the scale of those in `mishearing`.
+_MISHEARD_PHRASE = 2.0
+_UNKNOWN_CHARACTER = 18.0
 # A handful of clauses should not make each of their phrases likelier than everyday words.
 _FEWEST_CHARACTERS = 20_000
 _MOST_PHRASES = 1_000_000
-_UNKNOWN_CHARACTER = 18.0
 
 Keys = NDArray[np.uint64]
 Weighted = tuple[Keys, NDArray[np.float64]]
@@ -38,16 +43,16 @@ class Phrases:
     """A table of phrases and their probabilities, searched by sound."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        keys, weights = map(np.concatenate, zip(_knowledge("\n".join(texts)), *_everyday(), strict=True))
-        unique, places = np.unique(keys, return_inverse=True)
-        self._costs = -np.log(np.bincount(places, weights))
-        self._codes = unique.astype(">u8").view(">u2").reshape(-1, LONGEST_PHRASE).T.astype(np.int32)
+        sources = [_knowledge("\n".join(texts)), *_everyday()]
+        keys, places = np.unique(np.concatenate([keys for keys, _ in sources]), return_inverse=True)
+        self._costs = -np.log(np.bincount(places, np.concatenate([weights for _, weights in sources])))
+        self._codes = keys.astype(">u8").view(">u2").reshape(-1, LONGEST_PHRASE).T.astype(np.int32)
         self._starts = np.searchsorted(self._codes[0], np.arange(FIRST_CHINESE, LAST_CHINESE + 2))
 
     def readings(self, heard: str) -> Iterator[Reading]:
         """The best phrase for the first character of `heard`, for its first two, and so on."""
         rows = self._starting_with(np.flatnonzero(np.isfinite(mishearing_costs(heard[0]))))
-        costs = self._costs[rows]
+        costs = np.zeros(len(rows), np.float32)
         yield Reading(heard[0], _UNKNOWN_CHARACTER)
         for at, character in enumerate(heard[:LONGEST_PHRASE]):
             costs = costs + mishearing_costs(character)[self._codes[at, rows] - FIRST_CHINESE]
@@ -55,9 +60,14 @@ class Phrases:
             rows, costs = rows[possible], costs[possible]
             ends = self._codes[at + 1, rows] == 0 if at + 1 < LONGEST_PHRASE else np.ones(len(rows), bool)
             if ends.any():
-                best = np.flatnonzero(ends)[costs[ends].argmin()]
-                yield Reading("".join(map(chr, self._codes[: at + 1, rows[best]])), float(costs[best]))
+                yield self._best(rows[ends], costs[ends])
             rows, costs = rows[~ends], costs[~ends]
+
+    def _best(self, rows: NDArray[np.intp], mishearing: NDArray[np.float32]) -> Reading:
+        # Once a recogniser has missed a term it misspells all of it, so part of the cost is paid only once.
+        costs = self._costs[rows] + mishearing + _MISHEARD_PHRASE * (mishearing > 0)
+        codes = self._codes[:, rows[costs.argmin()]]
+        return Reading("".join(map(chr, codes[codes > 0])), float(costs.min()))
 
     def _starting_with(self, characters: NDArray[np.intp]) -> NDArray[np.intp]:
         starts = self._starts[characters]
@@ -85,17 +95,22 @@ def _knowledge(text: str) -> Weighted:
     ]
     keys, counts = np.unique(np.concatenate(runs), return_counts=True)
     kept = np.argsort(-counts, kind="stable")[:_MOST_PHRASES]
-    return keys[kept], (counts[kept] - DISCOUNT) * KNOWLEDGE_SHARE / max(chinese.sum(), _FEWEST_CHARACTERS)
+    return keys[kept], counts[kept] * _KNOWLEDGE_SHARE / max(chinese.sum(), _FEWEST_CHARACTERS)
 
 
 @cache
-def _everyday() -> tuple[Weighted, Weighted]:
+def _everyday() -> list[Weighted]:
     general = general_words()
     words = [word for word, count in general.FREQ.items() if count]
-    shares = np.array([general.FREQ[word] for word in words]) * (1 - KNOWLEDGE_SHARE) / general.total
+    shares = np.array([general.FREQ[word] for word in words]) * _GENERAL_SHARE / general.total
     glossary = Glossary().formal_of
     forms = sorted({*glossary, *(form for forms in glossary.values() for form in forms)})
-    return _weighted(words, shares), _weighted(forms, np.full(len(forms), GLOSSARY_PROBABILITY))
+    asked = load_question_phrases()
+    return [
+        _weighted(words, shares),
+        _weighted(forms, np.full(len(forms), _GLOSSARY_PROBABILITY)),
+        _weighted(list(asked), np.array(list(asked.values())) * _QUESTION_SHARE),
+    ]
 
 
 def _weighted(words: Sequence[str], weights: NDArray[np.float64]) -> Weighted:

@@ -7,47 +7,27 @@ from pypinyin import Style, lazy_pinyin
 from speech.dictionary import general_words, split_words
 
 # Letters as Mandarin speakers name them.
-_LETTERS = dict(
-    zip(
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
-        "ei1,bi4,xi1,di4,yi4,ai2 fu5,ji4,ai2 chi5,ai4,zhei4,kei4,ai2 le5,ai2 mu5,en1,ou1,pi4,kou4,a4 er5,"
-        "ai2 si5,ti4,you1,wei1,da2 bu5 liu5,ai2 ke4 si5,wai4,zei4".split(","),
-        strict=True,
-    )
-)
-# The dictionary's first reading of these characters is rare in specifications.
-_ALONE = {"长": "chang2", "为": "wei2", "应": "ying1", "处": "chu4", "差": "cha1", "曲": "qu1", "更": "geng1"}
-_PHRASES = {
-    "砟": "zha3",
-    "长轨": "chang2 gui3",
-    "轨长": "gui3 chang2",
-    "长钢": "chang2 gang1",
-    "弦长": "xian2 chang2",
-    "长弦": "chang2 xian2",
-    "长大": "chang2 da4",
-    "车长": "che1 zhang3",
-    "工长": "gong1 zhang3",
-    "段长": "duan4 zhang3",
-    "调车": "diao4 che1",
-    "调高": "tiao2 gao1",
-    "调距": "tiao2 ju4",
-    "轧制": "zha2 zhi4",
-    "热轧": "re4 zha2",
-    "轧痕": "zha2 hen2",
-    "不得": "bu4 de2",
-    "应为": "ying1 wei2",
-    "不应": "bu4 ying1",
-    "处以": "chu3 yi3",
-    "并处": "bing4 chu3",
-    "高差": "gao1 cha1",
-    "之差": "zhi1 cha1",
-    "铺轨": "pu1 gui3",
-    "换铺": "huan4 pu1",
-    "塞尺": "sai1 chi3",
-    "量测": "liang2 ce4",
-    "转辙": "zhuan3 zhe2",
+_LETTERS = {
+    "A": "ei1", "B": "bi4", "C": "xi1", "D": "di4", "E": "yi4", "F": "ai2 fu5", "G": "ji4", "H": "ai2 chi5",
+    "I": "ai4", "J": "zhei4", "K": "kei4", "L": "ai2 le5", "M": "ai2 mu5", "N": "en1", "O": "ou1",
+    "P": "pi4", "Q": "kou4", "R": "a4 er5", "S": "ai2 si5", "T": "ti4", "U": "you1", "V": "wei1",
+    "W": "da2 bu5 liu5", "X": "ai2 ke4 si5", "Y": "wai4", "Z": "zei4",
+}  # fmt: skip
+# The dictionary errs on these characters in specifications. Each has its usual reading there,
+# and its other readings with the words that take them.
+_READINGS: dict[str, tuple[str, dict[str, str]]] = {
+    "长": ("chang2", {"zhang3": "班长|站长|列车长|工长|队长|局长|组长|部长|市长|县长|司机长|增长|生长|成长"}),
+    "调": ("tiao2", {"diao4": "调[查度车配换拨动头用离研任机取阅]|[强抽借]调"}),
+    "为": ("wei2", {"wei4": "为了|因为|为什么|为[啥何此]"}),
+    "弹": ("tan2", {"dan4": "弹药|[子炸]弹"}),
+    "差": ("cha1", {"cha4": "差不多|差多少|[较变太相]差", "chai1": "出差|差旅"}),
+    "行": ("xing2", {"hang2": "行业|银行|行列式"}),
+    "铺": ("pu1", {"pu4": "[卧店商床]铺|铺位"}),
+    "曲": ("qu1", {"qu3": "[歌乐]曲"}),
+    "切": ("qie1", {"qie4": "[一密确迫]切|切[实记勿忌]"}),
+    "轧": ("zha2", {"ya4": "[碾挤]轧|轧[伤死]"}),
+    "砟": ("zha3", {}),
 }
-_PHRASE = re.compile("|".join(_PHRASES))
 _DIGITS = set("零一二三四五六七八九十点")
 
 
@@ -65,24 +45,31 @@ def pronounce(text: str) -> list[list[str] | str]:
 
 def _syllables(text: str) -> list[str]:
     """What each character sounds like, which is nothing for punctuation."""
-    syllables: list[str] = []
-    for word in split_words(text):
-        syllables += [_ALONE[word]] if word in _ALONE else _dictionary_syllables(word)
-    for found in _PHRASE.finditer(text):
-        syllables[found.start() : found.end()] = _PHRASES[found[0]].split()
+    syllables = [syllable for word in split_words(text) for syllable in _dictionary_syllables(word)]
     for at, character in enumerate(text):
-        if character == "一":
+        if character in _READINGS:
+            syllables[at] = _trade_reading(text, at)
+        elif character == "一":
             syllables[at] = _tone_of_one(text[at - 1 : at], text[at + 1 : at + 2], syllables[at])
     return syllables
 
 
+def _trade_reading(text: str, at: int) -> str:
+    usual, others = _READINGS[text[at]]
+    for reading, words in others.items():
+        if any(found.start() <= at < found.end() for found in re.finditer(words, text)):
+            return reading
+    return usual
+
+
 def _dictionary_syllables(word: str) -> list[str]:
-    return lazy_pinyin(
-        word,
-        style=Style.TONE3,
-        neutral_tone_with_five=True,
-        errors=lambda other: [_LETTERS.get(character.upper(), "") for character in other],
-    )
+    if re.fullmatch("[一-鿿]+", word):
+        syllables = lazy_pinyin(word, style=Style.TONE3, neutral_tone_with_five=True, errors="ignore")
+        if len(syllables) == len(word):
+            return syllables
+    if len(word) > 1:
+        return [syllable for character in word for syllable in _dictionary_syllables(character)]
+    return [_LETTERS.get(word, "")]
 
 
 def _tone_of_one(before: str, after: str, usual: str) -> str:

@@ -1,6 +1,5 @@
 """The interface that the recognisers share, and the choice between them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -32,8 +31,8 @@ class Recogniser(Protocol):
     def load(self) -> object:
         """Reads the model into memory, once."""
 
-    def recognise(self, speech: "Samples", terms: Sequence[str] = ()) -> list[Guess]:
-        """Guesses at up to 30 s of speech, best first. The terms are those to expect, likeliest first."""
+    def recognise(self, speech: "Samples") -> list[Guess]:
+        """Guesses at up to 30 s of speech, best first."""
 
 
 def open_recogniser(settings: Settings) -> Recogniser:

@@ -36,7 +36,8 @@ def read_recording(audio: Path | bytes, rate: int = HEARING_RATE) -> Samples:
         raise InputError(f"找不到{name}。请检查路径。") from error
     except OSError as error:
         raise InputError(f"无法读取{name}（{error.strerror}）。请检查路径和权限。") from error
-    return _mix(np.nan_to_num(channels, posinf=0, neginf=0))
+    # Float files may hold anything, and some programs write them at the scale of 16-bit integers.
+    return _mix(np.nan_to_num(channels).clip(-32768, 32768))
 
 
 def _decode(file: BinaryIO, rate: int) -> Iterator[Samples]:

@@ -8,9 +8,13 @@ from qa.normalise import normalise, simplified
 from speech.phrases import LONGEST_PHRASE, Phrases, Reading
 from speech.recogniser import Guess
 
-RECOGNISER_WEIGHT = 2.0
+# How much the recogniser's own preference counts against that for likely phrases.
+_RECOGNISER_WEIGHT = 2.0
 _CHINESE = re.compile(r"[一-鿿]+")
 _NUMERALS = set("零一幺二两三四五六七八九十百千万亿")
+_QUANTITY = re.compile(
+    r"(\d+(?:\.\d+)*)([a-z%‰]+|[倍成度元年月日号级类型条款项个根股次人辆台孔节处层片块遍岁]?)"
+)
 _PUNCTUATION = str.maketrans("?!;", "？！；", "\ufffd")
 Readings = Callable[[str], list[Reading]]
 
@@ -25,7 +29,7 @@ def restore(guesses: Sequence[Guess], phrases: Phrases) -> str:
         # A guess with fewer characters would win just by having less to explain.
         if _length(heard) == _length(first) and _same_numbers(first, heard):
             text, cost = _restore_text(heard, readings)
-            scored.append((cost - RECOGNISER_WEIGHT * guess.score, text))
+            scored.append((cost - _RECOGNISER_WEIGHT * guess.score, text))
     return min(scored)[1]
 
 
@@ -72,7 +76,7 @@ def _keeps_numbers(heard: str, changed: str) -> bool:
 
 def _same_numbers(heard: str, changed: str) -> bool:
     """The same values in the same units, though a misspelt unit may be restored."""
-    before, after = (re.findall(r"(\d+(?:\.\d+)*)([a-z%‰]*)", normalise(text)) for text in (heard, changed))
+    before, after = (_QUANTITY.findall(normalise(text)) for text in (heard, changed))
     return len(before) == len(after) and all(
         old[0] == new[0] and old[1] in ("", new[1]) for old, new in zip(before, after, strict=True)
     )

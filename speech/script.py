@@ -24,7 +24,8 @@ def _tables_as_sentences(text: str) -> str:
     """A listener cannot look up at the headings, so each cell is said with its own."""
     lines: list[str] = []
     for is_table, run in groupby(text.splitlines(), key=lambda line: line.lstrip().startswith("|")):
-        lines += _rows(list(run)) if is_table else run
+        block = list(run)
+        lines += _rows(block) if is_table else block
     return "\n".join(lines)
 
 

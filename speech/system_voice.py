@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from common.errors import InputError, ModelError
 from speech.sound import Sound
 
@@ -22,6 +24,8 @@ class SystemVoice:
         from speech.recordings import read_recording
 
         pinyin = " ".join(word if isinstance(word, str) else " ".join(word) for word in pronounce(words))
+        if not pinyin:
+            return Sound(np.zeros(0, np.float32), _RATE)
         with TemporaryDirectory() as folder:
             out = Path(folder, "speech.wav")
             request = json.dumps({"words": words, "pinyin": pinyin, "out": str(out)})

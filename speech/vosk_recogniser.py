@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -53,8 +52,8 @@ class VoskRecogniser:
     def load(self) -> object:
         return self._model()
 
-    def recognise(self, speech: Samples, terms: Sequence[str] = ()) -> list[Guess]:
-        """The terms go unused: Vosk's grammars would shut out every other word."""
+    def recognise(self, speech: Samples) -> list[Guess]:
+        """No grammar is set, since it would shut out every word but its own."""
         from vosk import KaldiRecognizer
 
         # A model may be shared between threads, but a recogniser may not.

@@ -17,7 +17,8 @@ Weights = dict[str, NDArray[Any]]
 # What a Mandarin transcript is made of: characters and their punctuation, pieces of characters
 # (U+FFFD), numbers, abbreviations such as mm or CRTS, and control tokens.
 _MANDARIN_TOKEN = re.compile(
-    r" ?(?:[\u3000-\u303f\u4e00-\u9fff\uff00-\ufffd]+|[^A-Za-z\x80-\U0010ffff]+|[A-Z]+|[A-Za-z]{1,2}|[°±×·…“”])"
+    r" ?(?:[\u3000-\u303f\u4e00-\u9fff\uff00-\ufffd]+|[^A-Za-z\x80-\U0010ffff]+"
+    r"|[A-Z]+|[A-Za-z]{1,2}|[°±×·…“”])"
     r"|<\|[a-z]+\|>"
 )
 

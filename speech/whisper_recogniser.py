@@ -1,6 +1,7 @@
 """Whisper on CTranslate2, in int8, on a window no longer than the speech needs."""
 
-from collections.abc import Sequence
+import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,14 @@ _DOWNLOADS = (*_CONVERTED_FILES, "vocabulary.*", "generation_config.json", "mode
 _START = ["<|startoftranscript|>", "<|zh|>", "<|transcribe|>", "<|notimestamps|>"]
 # Whisper learnt on 30 s windows. Below these lengths it starts to repeat itself.
 _SHORTEST_WINDOW = 10
-_TRAILING_SILENCE = 2
+_TRAILING_SILENCE = 4
 _FULL_WINDOW = 30
-_PROMPT_TOKENS = 100
+_REPEATED = re.compile(r"(\D{3,})\W*\1|(\w{6,})\W*\2")
+# Mean log-probabilities of a token. Real questions score above -0.5, and an engine or a crowd below -1.4.
+_INVENTED = -1.3
+_INVENTED_IF_SILENT = -1.0
+_SPARE_TOKENS = 20
+_MOST_TOKENS = 224
 _TOKENS_A_SECOND = 12
 # A step is bound by reading the weights, so five guesses cost little more than one.
 _GUESSES = 5
@@ -50,8 +56,8 @@ class WhisperRecogniser:
     def load(self) -> object:
         return self._model()
 
-    def recognise(self, speech: Samples, terms: Sequence[str] = ()) -> list[Guess]:
-        return self._model().decode(speech, terms)
+    def recognise(self, speech: Samples) -> list[Guess]:
+        return self._model().decode(speech)
 
     def _folder(self) -> Path | None:
         for folder in (prepared_folder(self._name), local_model(self._name)):
@@ -93,26 +99,37 @@ class _Model:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._features = FeatureExtractor(feature_size=self._whisper.n_mels)
 
-    def decode(self, speech: Samples, terms: Sequence[str]) -> list[Guess]:
+    def decode(self, speech: Samples) -> list[Guess]:
+        """Tries a short window first, and the full one if that sends Whisper round in circles."""
+        window = max(math.ceil(len(speech) / HEARING_RATE) + _TRAILING_SILENCE, _SHORTEST_WINDOW)
+        if window < _FULL_WINDOW:
+            guesses = self._decode_window(speech, window)
+            if guesses is not None and not (guesses and _REPEATED.search(guesses[0].text)):
+                return guesses
+        return self._decode_window(speech, _FULL_WINDOW) or []
+
+    def _decode_window(self, speech: Samples, seconds: int) -> list[Guess] | None:
+        """None if Whisper writes more than anybody could have said in the time."""
         from ctranslate2 import StorageView
 
-        seconds = len(speech) / HEARING_RATE
-        window = min(max(int(seconds) + 1 + _TRAILING_SILENCE, _SHORTEST_WINDOW), _FULL_WINDOW)
-        features = self._features(np.pad(speech, (0, window * HEARING_RATE - len(speech))), padding=0)
-        most = 20 + int(seconds * _TOKENS_A_SECOND)
-        prompt = self._prompt(terms)
+        features = self._features(np.pad(speech, (0, seconds * HEARING_RATE - len(speech))), padding=0)
+        most = min(_SPARE_TOKENS + len(speech) * _TOKENS_A_SECOND // HEARING_RATE, _MOST_TOKENS)
         result = self._whisper.generate(
             StorageView.from_array(np.ascontiguousarray(features[None])),
-            [prompt],
+            [_START],
             beam_size=_GUESSES,
             num_hypotheses=_GUESSES,
             return_scores=True,
-            max_length=min(max(2 * most, len(prompt) + most), 448),
+            return_no_speech_prob=True,
+            # CTranslate2 keeps half of this length for the prompt.
+            max_length=2 * most,
         )[0]
+        if len(result.sequences[0]) >= most - len(_START):
+            return None
+        if result.scores[0] < (_INVENTED_IF_SILENT if result.no_speech_prob > 0.6 else _INVENTED):
+            return []
         return [
+            # Scores come divided by the length.
             Guess(self._tokenizer.decoder.decode(tokens), score * len(tokens))
             for tokens, score in zip(result.sequences, result.scores, strict=True)
         ]
-
-    def _prompt(self, terms: Sequence[str]) -> list[str]:
-        return _START

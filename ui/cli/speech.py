@@ -11,14 +11,15 @@ from common.errors import InputError, RailQAError
 from ui.cli.options import Home
 
 if TYPE_CHECKING:
-    from qa.reply import Reply
     from railqa.facade import RailQA
+
+    from qa.reply import Reply
 
 app = typer.Typer()
 
 _READ_ALL = re.compile(r"请?(?:[读念说听]一?下?)?(?:全文|原文)")
 _REPEAT = re.compile(r"请?(?:再[读念说]一[遍次]|重复一?[遍下]?)")
-_LEAVE = re.compile(r"退出|再见")
+_LEAVE = re.compile(r"[退推]出|再见")
 
 
 @app.command()
