@@ -88,7 +88,7 @@ def split_values(cell: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, re.split(r"[|｜\n]", cell)))))
 
 
-def is_table(path: Path, text: str, columns: Columns) -> bool:
+def is_table(text: str, columns: Columns) -> bool:
     """Whether a text opens with a header of two known columns, as Excel's "Unicode text" does."""
     names = _Names(columns)
     return any(len(names.locate(re.split("[,\t;]", line))) > 1 for line in text[:5000].splitlines()[:5])

@@ -1,0 +1,1 @@
+"""Splitting a document at its own structure, whatever its format."""

@@ -1,0 +1,119 @@
+"""The headings that are not clauses: chapters and sections, styled lines, and lines that only look the part."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from knowledge_base.outline.markers import (
+    CAPTION,
+    DIVISION,
+    ITEM,
+    ORDINAL,
+    SINGLE,
+    Numbered,
+    is_title,
+    tidy_title,
+)
+from knowledge_base.outline.sequence import restarts
+from knowledge_base.readers.lines import Line
+
+# A heading closes those of the same or a greater rank.
+_DIVISION_RANKS = {"编": 1, "篇": 1, "部分": 1, "分编": 2, "章": 3, "节": 4}
+_ORDINAL_RANK, _STYLED_RANK, _CLAUSE_RANK, _PLAIN_RANK = 5, 10, 20, 40
+_STANDALONE = re.compile("前言|引言|序言|附则|参考文献|.{0,4}用词说明|引用标准名录")
+_WORDS = re.compile(r"[一-鿿、]{2,16}")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    name: str
+    rank: int
+    level: int = 0
+    start: Numbered | None = None
+    # Whether its own words are worth a point if nothing stands under it.
+    is_text: bool = False
+
+    def closes(self, other: "Heading") -> bool:
+        if other.start and other.start.is_article:
+            return True
+        if self.start and other.start:
+            return self.start.order[: len(other.start.order)] != other.start.order or self.rank <= other.rank
+        if self.level and other.level:
+            return self.level <= other.level
+        return self.rank <= other.rank or (other.name != "附则" and bool(_STANDALONE.fullmatch(other.name)))
+
+
+def find_headings(lines: Sequence[Line], starts: Mapping[int, Numbered]) -> dict[int, Heading]:
+    """Every line that opens something, by index."""
+    found = {}
+    for low, high in zip([-1, *starts], [*starts, len(lines)], strict=True):
+        found.update(_between(lines, low, high, starts))
+        if start := starts.get(high):
+            name = f"{start.label} {tidy_title(start.rest)[:40]}".strip()
+            found[high] = Heading(
+                name, _CLAUSE_RANK + len(start.order), lines[high].level, start, is_text=True
+            )
+    return found
+
+
+def _between(
+    lines: Sequence[Line], low: int, high: int, starts: Mapping[int, Numbered]
+) -> Iterator[tuple[int, Heading]]:
+    previous, following = starts.get(low), starts.get(high)
+    in_clause = previous is not None
+    ends_numbering = bool(previous and following and restarts(previous, following))
+    ordinals = sum(
+        bool(found[1]) for index in range(low + 1, high) if (found := ORDINAL.match(lines[index].text))
+    )
+    for index in range(low + 1, high):
+        line = lines[index]
+        if line.is_table or CAPTION.match(line.text):
+            continue
+        heading = _declared(line)
+        if not heading and is_title(line.text) and index + 1 < len(lines):
+            after_sentence = index == 0 or lines[index - 1].text.endswith("。") or lines[index - 1].is_table
+            before_clause = index + 1 == high and after_sentence
+            if ordinal := ORDINAL.match(line.text):
+                alone = bool(ordinal[1]) and ordinals == 1 and index + 1 == high
+                if alone or ((not in_clause or ends_numbering) and not _in_list(lines, index)):
+                    heading = Heading(tidy_title(line.text), _ORDINAL_RANK + bool(ordinal[2]), is_text=True)
+            elif (
+                before_clause and _WORDS.fullmatch(line.text) and following and following.is_article and index
+            ):
+                heading = Heading(line.text, _STYLED_RANK + 9, is_text=True)
+            elif not starts and _stands_above_prose(lines, index):
+                heading = Heading(tidy_title(line.text), _PLAIN_RANK, is_text=True)
+        if heading:
+            in_clause = False
+            yield index, heading
+
+
+def _declared(line: Line) -> Heading | None:
+    division = DIVISION.match(line.text)
+    if division and is_title(line.text.replace("，", "")):
+        name = f"{''.join(division[0].split())} {tidy_title(line.text[division.end() :])}".strip()
+        return Heading(name, _DIVISION_RANKS[division[2]], line.level)
+    name = tidy_title(line.text)
+    if _STANDALONE.fullmatch(name):
+        return Heading(name, _DIVISION_RANKS["章"], line.level)
+    if line.level and len(name) <= 80 and not line.text.endswith(("。", "；")):
+        return Heading(name, _STYLED_RANK + line.level, line.level, is_text=True)
+    return None
+
+
+def _in_list(lines: Sequence[Line], index: int) -> bool:
+    """Items follow a colon or one another, where a heading has text of its own between it and the next."""
+
+    def is_sibling(line: Line) -> bool:
+        return bool(ORDINAL.match(line.text)) and (line.text[0] in "(（") == (lines[index].text[0] in "(（")
+
+    before = lines[index - 1] if index else Line("")
+    return before.text.endswith(("：", ":")) or is_sibling(before) or is_sibling(lines[index + 1])
+
+
+def _stands_above_prose(lines: Sequence[Line], index: int) -> bool:
+    text, below = lines[index].text, lines[index + 1]
+    if ITEM.match(text) or "：" in text or (index and lines[index - 1].text.endswith(("：", ":"))):
+        return False
+    short = len(text) <= 20 and not re.search(r"\d", SINGLE.sub("", text, count=1))
+    return short and not below.is_table and not is_title(below.text)

@@ -1,0 +1,73 @@
+"""What the opening of a line says that it might be. Its neighbours decide, in `sequence` and `headings`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from knowledge_base.clauses import CHINESE_NUMBER, DOTTED, NUMBER, number_value
+
+LONGEST_TITLE = 40
+ARTICLE = re.compile(rf"第\s*({DOTTED}|{NUMBER})\s*条(?:之({CHINESE_NUMBER}))?")
+DIVISION = re.compile(rf"第\s*({NUMBER})\s*(编|篇|部分|分编|章|节)(?![的中所、，])")
+APPENDIX = re.compile(
+    rf"附\s*[录件表]\s*(?:[A-Z](?![.a-z])|{NUMBER}(?![.\d])|(?=[:：]?$)|(?=[:：]))(?![的中所、，和]|规定)|条\s*文\s*说\s*明$"
+)
+ORDINAL = re.compile(rf"({CHINESE_NUMBER})\s*、|[(（]({CHINESE_NUMBER})[)）]")
+SINGLE = re.compile(r"(\d{1,2})(?:\s*[.．、](?!\d)|\s|(?=[一-鿿]))")
+ITEM = re.compile(
+    rf"[(（]\s*(?:{NUMBER}|[a-z])\s*[)）]|(?:\d{{1,2}}|[a-z])[)）]|[①-⑳·•●■◆]|——|-\s|注\s*\d*\s*[:：]|式中|其中"
+)
+CAPTION = re.compile(r"续?[表图]\s*[A-Z\d一二三四五六七八九十]|[(（]?单位[:：为]")
+
+_DOTTED = re.compile(r"((?:[A-Z]|\d{1,2})(?:\s?[.．]\s?\d{1,3}(?!\d)){1,5})(?:[.．、](?!\s*\d))?")
+# What follows a number that is cited or is a measure, and never follows a clause's own number.
+_CITED = re.compile(
+    r"\s*(?:的|[，,。；;)）~～—%％‰℃°×/]|[、和及或至与到-]\s*[第\d]|条(?![件款文例形码])|第.{1,6}[款项]|之?规定的"
+    r"|(?:[kcm]?m|k?[gNVW]|[Mk]Pa|min|[hst])(?![A-Za-z])|倍|毫米|厘米|公里|千米|米|吨|秒|万)"
+    r"|规定[，了]|所[列述指规称]|中[的所规]|[款项节章][的规所]|、|以[上下外内]|小时|分钟"
+)
+_PUNCTUATION = re.compile(r"[，,。；;！？!?]|[:：]$")
+
+
+@dataclass(frozen=True, slots=True)
+class Numbered:
+    """A line that opens with a clause number. `order` sorts as clauses do; an appendix's letter is left out."""
+
+    label: str
+    order: tuple[int, ...]
+    inserted: int
+    rest: str
+    spaced: bool
+
+    @property
+    def is_article(self) -> bool:
+        return self.label.startswith("第")
+
+
+def numbered(text: str) -> Numbered | None:
+    """第十条之一, 第3.5.2条 or 5.2.1 at the start of a line, unless it reads as a reference or a measure."""
+    article = ARTICLE.match(text)
+    found = article or _DOTTED.match(text)
+    if not found or _CITED.match(text, found.end()):
+        return None
+    number = "".join(unicodedata.normalize("NFKC", found[1]).split())
+    order = tuple(number_value(part) for part in number.split(".") if not part.isupper())
+    rest = text[found.end() :]
+    label = "".join(found[0].split()) if article else number
+    inserted = number_value(article[2]) if article and article[2] else 0
+    return Numbered(label, order, inserted, rest.strip().lstrip(":：").strip(), not rest[:1].strip())
+
+
+def is_title(text: str) -> bool:
+    return 0 < len(text) <= LONGEST_TITLE and not _PUNCTUATION.search(text)
+
+
+def opens_paragraph(text: str) -> bool:
+    found = numbered(text)
+    patterns = (ITEM, ORDINAL, DIVISION, re.compile(r"\d{1,2}(?:[.．、](?!\d)|\s)"))
+    return bool(found and (found.spaced or not found.is_article)) or any(p.match(text) for p in patterns)
+
+
+def tidy_title(text: str) -> str:
+    """Headings are often spaced out, as in 总 则."""
+    return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", " ".join(text.split())).rstrip("。")

@@ -1,0 +1,212 @@
+"""A document's lines into points: one for each clause, and for each paragraph that stands outside any."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from knowledge_base import limits
+from knowledge_base.differences import shortened
+from knowledge_base.names import without_edition
+from knowledge_base.outline.front import find_title, without_contents
+from knowledge_base.outline.headings import Heading, find_headings
+from knowledge_base.outline.markers import (
+    APPENDIX,
+    CAPTION,
+    ITEM,
+    ORDINAL,
+    SINGLE,
+    Numbered,
+    is_title,
+    tidy_title,
+)
+from knowledge_base.outline.sequence import clause_starts, follows, restarts
+from knowledge_base.point import Point
+from knowledge_base.readers.lines import Body, Line
+
+SECTION_SEPARATOR = " / "
+MOST_GAPS_NAMED = 20
+
+
+def split_document(body: Body, name: str, fallback_name: str) -> tuple[list[Point], list[str]]:
+    """The points, without ids, and notes on what was left out or seems to be missing."""
+    lines = without_contents(body.lines)
+    title = body.title or find_title(lines)
+    title_at = next((index for index, line in enumerate(lines[:20]) if line.text == title), None)
+    lines = [line for index, line in enumerate(lines) if index != title_at]
+    splitter = _Splitter(name or without_edition(tidy_title(title) or fallback_name))
+    for appendix, part in _parts(lines):
+        splitter.split(part, appendix)
+    return splitter.points, splitter.notes()
+
+
+def _parts(lines: Sequence[Line]) -> Iterator[tuple[tuple[str, str], list[Line]]]:
+    """The main text and each appendix, under its label and name. Each has a numbering of its own."""
+    appendix = ("", "")
+    part: list[Line] = []
+    has_text = False
+    for index, line in enumerate(lines):
+        found = APPENDIX.match(line.text) if has_text and is_title(line.text.rstrip(":：")) else None
+        if found and not _listed(lines, index):
+            yield appendix, part
+            label = "".join(found[0].split())
+            appendix, part = (
+                (label, f"{label} {tidy_title(line.text[found.end() :]).lstrip(':：')}".strip()),
+                [],
+            )
+        elif appendix[0] and not part and len(appendix[1]) < 16 and _names_appendix(line, appendix):
+            appendix = (appendix[0], f"{appendix[1]} {tidy_title(line.text)}")
+        else:
+            part.append(line)
+            has_text = has_text or not is_title(line.text)
+    yield appendix, part
+
+
+def _listed(lines: Sequence[Line], index: int) -> bool:
+    """Whether this is a mention, in a list of attachments or as the last line, with nothing under it."""
+    return index + 1 == len(lines) or bool(
+        APPENDIX.match(lines[index + 1].text) and is_title(lines[index + 1].text)
+    )
+
+
+def _names_appendix(line: Line, appendix: tuple[str, str]) -> bool:
+    unnamed = appendix[0] == appendix[1] or appendix[1].endswith(("）", ")"))
+    return (
+        unnamed
+        and is_title(line.text)
+        and not line.is_table
+        and not any(map(str.isdigit, line.text[:4]))
+        and line.text[0] != "第"
+    )
+
+
+class _Splitter:
+    def __init__(self, document: str) -> None:
+        self.points: list[Point] = []
+        self._document = document
+        self._skipped: list[str] = []
+        self._gaps: list[str] = []
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self._skipped:
+            notes.append(
+                f"正文之前的 {len(self._skipped)} 行不是条文，没有导入：{shortened(' '.join(self._skipped))}"
+            )
+        if self._gaps:
+            more = f"等 {len(self._gaps)} 处" if len(self._gaps) > MOST_GAPS_NAMED else ""
+            notes.append(f"编号不连续，请核对是否有遗漏：{'；'.join(self._gaps[:MOST_GAPS_NAMED])}{more}。")
+        return notes
+
+    def split(self, lines: Sequence[Line], appendix: tuple[str, str]) -> None:
+        label, name = appendix
+        starts = clause_starts(lines)
+        self._find_gaps(list(starts.values()))
+        headings = find_headings(lines, starts)
+        opening = list(lines[: min(headings, default=len(lines))])
+        if starts and not label:
+            opening = self._without_cover(opening)
+        self._add_paragraphs(opening, Point("", "", self._document, name, label))
+        stack: list[Heading] = []
+        for index, end in pairwise([*headings, len(lines)]):
+            heading = headings[index]
+            while stack and heading.closes(stack[-1]):
+                stack.pop()
+            place = Point("", "", self._document, _path(name, stack), label)
+            stack.append(heading)
+            has_children = end in headings and not headings[end].closes(heading)
+            body = lines[index + 1 : end]
+            if heading.start:
+                self._add_clause(heading.start, lines[index], body, place, has_children)
+            elif body:
+                self._add_paragraphs(body, replace(place, section=_path(name, stack)))
+            elif heading.is_text and not has_children:
+                self._add([lines[index]], place)
+
+    def _without_cover(self, lines: list[Line]) -> list[Line]:
+        """Dates, numbers and issuing bodies are no knowledge, but sentences and tables are."""
+        first = next(
+            (i for i, line in enumerate(lines) if line.is_table or line.text.endswith(("。", "：", "；"))),
+            len(lines),
+        )
+        self._skipped += [line.text for line in lines[:first]]
+        return lines[first:]
+
+    def _add_clause(
+        self, start: Numbered, line: Line, body: Sequence[Line], place: Point, has_children: bool
+    ) -> None:
+        # An appendix's 第一条 is not the document's, but A.1 speaks for itself.
+        clause = start.label if start.label[0].isupper() else f"{place.clause} {start.label}".strip()
+        if has_children and not body and (not start.rest or is_title(start.rest.rstrip("。"))):
+            return
+        titled = (
+            bool(body) and is_title(start.rest) and len(start.rest) <= 24 and not start.rest[-1].isdigit()
+        )
+        own = [replace(line, text=start.rest)] if start.rest and not titled else []
+        if not own and not body:
+            self._gaps.append(f"{clause} 没有内容")
+        self._add(
+            [*own, *body], replace(place, clause=clause, title=tidy_title(start.rest) * titled), line.page
+        )
+
+    def _add_paragraphs(self, lines: Sequence[Line], place: Point) -> None:
+        group: list[Line] = []
+        for line in lines:
+            if group and not _belongs(line, group):
+                self._add(group, place)
+                group = []
+            group.append(line)
+        self._add(group, place)
+
+    def _add(self, lines: Sequence[Line], place: Point, page: int | None = None) -> None:
+        """One point, or several if the text is longer than a point may be."""
+        texts: list[str] = []
+        for piece in (piece for line in lines for piece in _pieces(line)):
+            # A blank line keeps two tables apart.
+            gap = "\n\n" if piece[0] == "|" and texts and texts[-1][-1] == "|" else "\n"
+            if texts and len(texts[-1]) + len(gap) + len(piece) <= limits.POINT_CHARACTERS:
+                texts[-1] += gap + piece
+            else:
+                texts.append(piece)
+        self.points += [replace(place, text=text, page=page or lines[0].page) for text in texts]
+
+    def _find_gaps(self, starts: Sequence[Numbered]) -> None:
+        if starts and max(starts[0].order) > 1:
+            self._gaps.append(f"从 {starts[0].label} 开始")
+        for first, second in pairwise(starts):
+            if not follows(first, second) and not restarts(first, second):
+                self._gaps.append(f"{first.label} 之后是 {second.label}")
+
+
+def _path(appendix: str, stack: Sequence[Heading]) -> str:
+    return SECTION_SEPARATOR.join(filter(None, [appendix, *(heading.name for heading in stack)]))
+
+
+def _belongs(line: Line, group: Sequence[Line]) -> bool:
+    """Whether a line makes sense only with those before it: an item, a table, a note, or what a title names."""
+    last = group[-1]
+    if line.is_table:
+        return not last.is_table
+    if last.text.endswith(("：", ":", "；", ";")) or (
+        is_title(last.text) and not last.is_table and len(group) == 1
+    ):
+        return True
+    if CAPTION.match(line.text):
+        return not any(earlier.is_table for earlier in group)
+    kind = next((pattern for pattern in (ITEM, SINGLE, ORDINAL) if pattern.match(line.text)), None)
+    # A list that nothing introduces is a row of points of their own.
+    return kind is not None and not kind.match(group[0].text)
+
+
+def _pieces(line: Line) -> Iterator[str]:
+    """The line's text. A table too long for one point is cut between rows, each part under the headings."""
+    if not line.is_table or len(line.text) <= limits.POINT_CHARACTERS:
+        yield line.text
+        return
+    heading, *rows = line.text.split("\n")
+    piece = heading
+    for row in rows:
+        if len(piece) + len(row) >= limits.POINT_CHARACTERS:
+            yield piece
+            piece = heading
+        piece += f"\n{row}"
+    yield piece

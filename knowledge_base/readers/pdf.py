@@ -1,0 +1,207 @@
+"""PDF files with a text layer: printed lines are joined into paragraphs again, across page breaks too."""
+
+import io
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from pathlib import Path
+from statistics import median
+
+import pdfplumber
+from pdfminer.pdfdocument import PDFEncryptionError
+from pdfminer.pdftypes import resolve1
+from pdfplumber.utils.exceptions import PdfminerException
+
+from common.progress import Progress
+from knowledge_base import limits
+from knowledge_base.files import damaged, encrypted, parsing, too_large
+from knowledge_base.outline.markers import opens_paragraph
+from knowledge_base.readers.grid import Grid, table_lines
+from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
+from knowledge_base.readers.pdf_furniture import remove_furniture
+from knowledge_base.readers.pdf_page import Page, Printed, read_page
+from knowledge_base.readers.plain import with_tables
+from knowledge_base.records import grouped
+
+_CONTINUED = re.compile(r"[(（]?续\s*上?表.{0,12}|表.{0,40}[(（]续[)）]")
+# It warns in English of oddities that it copes with.
+logging.getLogger("pdfminer").setLevel(logging.ERROR)
+
+
+def read_pdf(path: Path, data: bytes, progress: Progress) -> Body:
+    pages = _pages(path, data, progress)
+    lines = [item for page in pages for item in page.items if not item.grid]
+    size = median(line.size for line in lines) if lines else 10.0
+    leading = _leading(pages, size)
+    furniture = remove_furniture(pages, leading, size)
+    notes = list(_page_notes(pages))
+    if furniture:
+        notes.append(
+            f"去掉了页眉页脚：{'、'.join(text[:30] for text in furniture[:5])}{'等' * (len(furniture) > 5)}。"
+        )
+    return Body(with_tables(list(_Flow(pages, leading, size).lines())), notes)
+
+
+def _pages(path: Path, data: bytes, progress: Progress) -> list[Page]:
+    # A reader can recover the first pages of a cut file, and the rest would vanish unnoticed.
+    if b"%%EOF" not in data.rstrip(b"\0")[-2048:]:
+        raise damaged(path)
+    with parsing(path):
+        try:
+            pdf = pdfplumber.open(io.BytesIO(data))
+        except PdfminerException as error:
+            raise (encrypted if isinstance(error.args[0], PDFEncryptionError) else damaged)(path) from error
+        if (
+            resolve1(resolve1(pdf.doc.catalog["Pages"]).get("Count", 0)) > limits.PAGES
+            or len(pdf.pages) > limits.PAGES
+        ):
+            raise too_large(path, f" {limits.PAGES} 页")
+        pages = []
+        for page in pdf.pages:
+            pages.append(read_page(page))
+            page.close()
+            progress(f"读取 {path.name}", len(pages), len(pdf.pages))
+        return pages
+
+
+def _leading(pages: Sequence[Page], size: float) -> float:
+    """The distance between the lines of one paragraph."""
+    steps = Counter(
+        round(second.top - first.top)
+        for page in pages
+        for first, second in pairwise(page.items)
+        if first.text and second.text and _is_broken_off(first, page)
+    )
+    return steps.most_common(1)[0][0] if steps else 2 * size
+
+
+def _is_broken_off(line: Printed, page: Page) -> bool:
+    text = line.text.rstrip()
+    return (
+        line.right - line.left > page.width / 2
+        and not text.endswith(SENTENCE_ENDS)
+        and not LEADER.search(text)
+    )
+
+
+def _page_notes(pages: Sequence[Page]) -> Iterator[str]:
+    def trouble(page: Page) -> str:
+        if page.unreadable:
+            return (
+                "有认不出的字符，已写作“□”，请核对"
+                if page.items
+                else "的文字认不出（字体缺少编码，显示为 (cid:…)），没有导入"
+            )
+        if not page.items and (page.picture or page.drawn):
+            return "是扫描件或图片，没有文字，没有导入。请先做文字识别（OCR）"
+        return "有图片，其中的内容没有导入" if page.picture > 0.03 else ""
+
+    for message, numbers in grouped((trouble(page), page.number) for page in pages).items():
+        if message:
+            yield f"第 {_ranges(numbers)} 页{message}。"
+    if slanted := [page for page in pages if page.slanted.strip()]:
+        where = _ranges([page.number for page in slanted])
+        yield f"第 {where} 页有倾斜或侧排的文字（如水印“{slanted[0].slanted[:15]}”），没有导入。"
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    runs = [
+        [number for _, number in run]
+        for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    ]
+    return "、".join(f"{run[0]}～{run[-1]}" if len(run) > 2 else "、".join(map(str, run)) for run in runs)
+
+
+class _Flow:
+    def __init__(self, pages: Sequence[Page], leading: float, size: float) -> None:
+        self._pages = pages
+        self._leading = leading
+        self._size = size
+        alike = grouped((self._layout(page), page) for page in pages)
+        self._margins = {layout: self._find_margins(group) for layout, group in alike.items()}
+
+    def lines(self) -> Iterator[Line]:
+        runs: list[list[tuple[Page, Printed]]] = []
+        for page in self._pages:
+            for item in page.items:
+                after_table = bool(runs and runs[-1][-1][1].grid)
+                if after_table and item is page.items[0] and _CONTINUED.fullmatch(item.text.strip()):
+                    continue
+                if runs and self._continues(runs[-1], page, item):
+                    runs[-1].append((page, item))
+                else:
+                    runs.append([(page, item)])
+        for (page, first), *rest in runs:
+            text, grid = first.text, first.grid
+            for _, item in rest:
+                text, grid = unwrapped(text, item.text), _extended(grid, item.grid)
+            yield from table_lines(grid, page.number) if grid else [Line(text.strip(), page.number)]
+
+    def _continues(self, run: list[tuple[Page, Printed]], page: Page, item: Printed) -> bool:
+        last_page, last = run[-1]
+        if last.grid or item.grid:
+            return (
+                bool(last.grid and item.grid)
+                and page is not last_page
+                and len(last.grid[0]) == len(item.grid[0])
+            )
+        spaced = (
+            page is last_page
+            and item.top - last.top > 1.15 * self._leading * max(1, last.size / self._size) + 1
+        )
+        text = last.text.rstrip()
+        if (
+            spaced
+            or abs(item.size - last.size) > 0.2 * last.size
+            or LEADER.search(text)
+            or page.number > last_page.number + 1
+        ):
+            return False
+        if "\t" in text[12:] or text.count("\t") > 1:
+            return False
+        (last_left, right), (left, _) = (
+            self._margins[self._layout(last_page)],
+            self._margins[self._layout(page)],
+        )
+        room = right - last.right - item.first_word
+        if not text.endswith(SENTENCE_ENDS):
+            return room < 2 * last.size
+        # After a full line that ends a sentence, only an indent or a number shows a new paragraph.
+        hanging = last.left - last_left if len(run) > 1 else 0
+        return (
+            room < 0.1 * last.size
+            and item.left - left < hanging + last.size
+            and not opens_paragraph(item.text)
+        )
+
+    @staticmethod
+    def _layout(page: Page) -> tuple[int, int]:
+        return round(page.width), page.number % 2
+
+    def _find_margins(self, pages: Sequence[Page]) -> tuple[float, float]:
+        lines = [(page, item) for page in pages for item in page.items if item.text]
+        left = min((item.left for _, item in lines), default=0.0)
+        rights = sorted(item.right for page, item in lines if _is_broken_off(item, page))
+        if len(rights) < 3:
+            return left, max([pages[0].width - left - self._size, *rights]) if not rights else rights[-1]
+        return median(sorted(item.left for _, item in lines)[: len(rights)]), rights[len(rights) * 2 // 3]
+
+
+def _extended(grid: Grid, more: Grid) -> Grid:
+    """A table with its part on the next page, less the repeated headings."""
+    repeated = 0
+    while repeated < min(len(grid), len(more)) and [c.text for c in grid[repeated]] == [
+        c.text for c in more[repeated]
+    ]:
+        repeated += 1
+    rows = more[repeated:]
+    # A cell that is merged across the page break has its text on the first page only.
+    merged = {}
+    for column, cell in enumerate(rows[0] if rows else []):
+        if not cell.text and (
+            len(merged) == column or grid[-1][column] is grid[max(len(grid) - 2, 0)][column]
+        ):
+            merged[cell] = grid[-1][column]
+    return grid + [[merged.get(cell, cell) for cell in row] for row in rows]

@@ -1,0 +1,83 @@
+"""Plain text, which may be wrapped at a fixed width and may hold tables as tabbed or barred lines."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from knowledge_base.outline.markers import opens_paragraph
+from knowledge_base.readers.grid import Cell, table_lines
+from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
+from knowledge_base.text_tables import is_row, split_row
+
+_RULE = re.compile(r"[|:\s-]+")
+
+
+def read_plain(text: str) -> Body:
+    return Body(with_tables([Line(line) for line in unwrap(text.split("\n"))]))
+
+
+def unwrap(lines: Sequence[str]) -> list[str]:
+    """Paragraphs, with the lines of a text that was wrapped at one width joined again."""
+    width = _wrap_width(lines)
+    paragraphs: list[list[str]] = []
+    previous = ""
+    for line in lines:
+        full = _width(previous) >= width and not LEADER.search(previous[-20:]) and not _cells(previous)
+        fresh = previous.endswith(SENTENCE_ENDS) and (line[:1].isspace() or opens_paragraph(line))
+        if line.strip() and full and not fresh and not _cells(line):
+            last = paragraphs[-1].pop()
+            paragraphs[-1] += [last[:-1], unwrapped(last[-1:], line.strip())]
+        elif line.strip():
+            paragraphs.append([line.strip()])
+        previous = line.rstrip()
+    return ["".join(parts) for parts in paragraphs]
+
+
+def with_tables(lines: Sequence[Line]) -> list[Line]:
+    """The lines, with each run that has the same number of cells made into a table."""
+    result: list[Line] = []
+    for count, group in groupby(lines, lambda line: 0 if line.is_table else len(_cells(line.text))):
+        run = list(group)
+        if count and len(run) > 1:
+            grid = [
+                [Cell(cell.strip()) for cell in _cells(line.text)]
+                for line in run
+                if not _RULE.fullmatch(line.text)
+            ]
+            result += table_lines(grid, run[0].page)
+        else:
+            result += [replace(line, text=line.text.replace("\t", " ")) for line in run]
+    return result
+
+
+def _cells(line: str) -> list[str]:
+    line = line.strip()
+    if is_row(line):
+        return split_row(line)
+    cells = line.split("\t")
+    # A tab also follows a clause's number, and leads to a page number.
+    numbered = (
+        len(cells) == 2 and opens_paragraph(f"{cells[0]} ") and not _RULE.sub("", cells[1])[:1].isdigit()
+    )
+    return cells if len(cells) > 1 and not numbered and not line.endswith("。") else []
+
+
+def _width(line: str) -> int:
+    # GBK spends two bytes on just the characters that are two columns wide.
+    return len(line.encode("gbk", "replace"))
+
+
+def _wrap_width(lines: Sequence[str]) -> float:
+    """The least width of a full line, or infinity if each line is a paragraph."""
+    texts = [line.rstrip() for line in lines if line.strip() and not _cells(line)]
+    broken = Counter(
+        _width(line) for line in texts if not line.endswith(SENTENCE_ENDS) and _width(line) >= 36
+    )
+    if not broken:
+        return float("inf")
+    usual = broken.most_common(1)[0][0]
+    near = sum(count for width, count in broken.items() if abs(width - usual) <= 4)
+    longer = sum(_width(line) > usual + 24 for line in texts)
+    return usual - 6 if near >= max(2, len(texts) / 10, longer * 5) else float("inf")
