@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 class Settings:
     """Every model is a hub name or a folder."""
 
-    teacher: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    teacher: str = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
     # "whisper" or "vosk".
     recogniser: str = "whisper"
     whisper_model: str = "openai/whisper-small"

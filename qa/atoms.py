@@ -24,7 +24,9 @@ def _atoms_between_characters(run: str) -> str:
     atoms = []
     for piece in _PIECE.finditer(run):
         slot = zlib.crc32(piece[0].encode()) % _SLOTS
-        atoms.append(chr(FIRST_NUMBER + slot) if piece[1] else chr(FIRST_LETTERS + slot) if piece[2] else BREAK)
+        atoms.append(
+            chr(FIRST_NUMBER + slot) if piece[1] else chr(FIRST_LETTERS + slot) if piece[2] else BREAK
+        )
     return "".join(atoms)
 
 

@@ -17,9 +17,13 @@ _COUNTED_FROM_TWO = "人|名|个|根|辆|台|次|种|条|处|股|节|孔|道|层
 _NUMBER = re.compile(
     rf"(?<![\d.万])(?:(?=[{_DIGITS}十](?:[{_DIGITS}十百千万亿]|点[{_DIGITS}]|{_COUNTED}|[到至][{_DIGITS}十\d]))"
     rf"|(?=[二两三四五六七八九十](?:{_COUNTED_FROM_TWO}))|(?<=[第a-z杠负])|(?<=分之)|(?<=条之)|(?<=[到至])(?=十))"
-    rf"(?<![统唯同任每])({_NUMERAL})"
+    rf"(?!(?<=[统唯同任])一)({_NUMERAL})"
 )
-_METRES_AND_TENTHS = re.compile(rf"(?<![\d.])(\d+)米(半|[{_DIGITS}]|\d{{1,3}}(?![\d.]))(?![个根处次块台遍样般定共直])")
+# 两三天 is two or three days, not twenty-three.
+_ROUGH = ("一两", "两三", "三四", "三五", "四五", "五六", "六七", "七八", "八九")
+_METRES_AND_TENTHS = re.compile(
+    rf"(?<![\d.])(\d+)米(半|[{_DIGITS}]|\d{{1,3}}(?![\d.]))(?![个根处次块台遍样般定共直])"
+)
 _SCALED = re.compile(r"(?<![\d.])(\d{1,9}(?:\.\d{1,9})?)([万亿]|千(?![米克牛帕伏瓦]))(\d(?![\d.]))?")
 _FRACTION = re.compile(r"(百|千|万|\d+)分之(\d+(?:\.\d+)?)")
 _SPOKEN_CLAUSE = re.compile(rf"[{_DIGITS}十\d]+(?:点[{_DIGITS}十\d]+){{2,3}}")
@@ -43,6 +47,8 @@ def _replace_number(found: re.Match[str]) -> str:
     # In 五千米 and 三千克 the 千 belongs to the unit.
     if numeral.endswith("千") and found.string.startswith(tuple("克帕伏瓦牛"), found.end()):
         return _spell(numeral[:-1]) + "千"
+    if numeral in _ROUGH and not found.string.startswith(("号", "型", "条"), found.end()):
+        return "~".join(numeral.translate(_TO_DIGITS))
     return _spell(numeral)
 
 

@@ -1,0 +1,80 @@
+"""The first stage of the search: every point is scored cheaply, and the best few go on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qa.encoder import Vectors
+from qa.encoder_input import question_text
+from qa.index import Index
+from qa.layout import Integers
+from qa.postings import pair_terms, single_terms, sound_terms, word_terms
+from qa.query import Query
+
+CANDIDATES = 24
+_NEAREST_SENTENCES = 100
+_CLAUSE_CANDIDATES = 8
+Scores = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Channels:
+    """Each channel's score for every point."""
+
+    characters: Scores
+    glossary: Scores
+    sounds: Scores
+    cnn: Scores
+    # The characters' score of a point that held every term of the question.
+    ideal: float
+    vector: Vectors | None
+
+    def fused(self) -> Scores:
+        lexical = self.characters + self.glossary + 0.1 * self.sounds
+        return lexical / max(float(lexical.max()), 1e-6) + 0.8 * self.cnn / max(float(self.cnn.max()), 1e-6)
+
+
+def score_channels(index: Index, query: Query) -> Channels:
+    postings = index.postings
+    singles = single_terms(query.codes)
+    terms = np.concatenate([singles, pair_terms(singles)])
+    pair_weights = np.sqrt(query.necessity * np.append(query.necessity[1:], np.float32(0)))
+    weights = np.concatenate([query.necessity, pair_weights])
+    formal_terms, counts = word_terms([rewording.formal for rewording in query.rewordings])
+    strengths = np.array([rewording.strength for rewording in query.rewordings], np.float32)
+    vector = index.encoder.encode([question_text(query, index.lexicon)])[0] if index.encoder else None
+    return Channels(
+        characters=postings.scores(terms, weights),
+        glossary=postings.scores(formal_terms, np.repeat(strengths / np.sqrt(counts), counts)),
+        sounds=postings.scores(sound_terms(query.codes, index.sounds), pair_weights),
+        cnn=point_cosines(index, vector),
+        ideal=max(float(weights @ postings.idf(postings.frequencies(terms))), 1e-6),
+        vector=vector,
+    )
+
+
+def point_cosines(index: Index, vector: Vectors | None, nearest: int = _NEAREST_SENTENCES) -> Scores:
+    """The cosine of each point that FAISS finds, and 0 for the others."""
+    scores = np.zeros(len(index.entries), np.float32)
+    if vector is not None and index.vectors is not None:
+        sentences, cosines = index.vectors.nearest(vector, nearest)
+        rows, best = np.unique(index.layout.point_of_sentence[sentences], return_index=True)
+        whole = index.vectors.take(index.layout.point_sentences[rows]) @ vector
+        scores[rows] = (cosines[best] + whole) / 2
+    return scores
+
+
+def best_rows(scores: Scores, count: int) -> Integers:
+    rows = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    return rows[np.argsort(-scores[rows], kind="stable")]
+
+
+def choose_candidates(index: Index, query: Query, fused: Scores, wanted: list[int]) -> Integers:
+    """The best rows, with room made for the `wanted` ones and for those of the clause that was named."""
+    named = index.rows_by_clause.get(query.clause, []) if query.clause else []
+    forced = sorted(named, key=lambda row: -fused[row])[:_CLAUSE_CANDIDATES] + wanted
+    rows = np.array(
+        list(dict.fromkeys(forced + best_rows(fused, CANDIDATES).tolist()))[:CANDIDATES], np.int64
+    )
+    return rows[np.argsort(-fused[rows], kind="stable")]

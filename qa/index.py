@@ -1,0 +1,91 @@
+"""Everything that is derived from the knowledge for searching it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from common.progress import Progress, silent
+from knowledge_base.point import Point
+from qa.encoder import Encoder
+from qa.encoder_input import sentence_texts
+from qa.entries import Entry, cached_clause_key
+from qa.layout import Layout, analyse
+from qa.lexicon import Lexicon
+from qa.postings import Postings
+from qa.sounds import sound_table
+from qa.vectors import VectorIndex
+
+# Points are analysed this many at a time, which bounds the memory and paces the progress bar.
+_CHUNK = 1000
+
+
+@dataclass(frozen=True)
+class Index:
+    """Row n of `entries`, `layout` and `postings` is one point. `vectors` has a row for each sentence."""
+
+    lexicon: Lexicon
+    sounds: NDArray[np.uint16]
+    layout: Layout
+    postings: Postings
+    encoder: Encoder | None = None
+    vectors: VectorIndex | None = None
+    entries: Sequence[Entry] = ()
+
+    @classmethod
+    def empty(cls, lexicon: Lexicon, encoder: Encoder | None = None) -> "Index":
+        layout = analyse([], lexicon)
+        vectors = VectorIndex(np.zeros((0, encoder.width), np.float16)) if encoder else None
+        return cls(lexicon, sound_table(), layout, Postings.build(layout, sound_table()), encoder, vectors)
+
+    def holding(self, entries: Sequence[Entry], progress: Progress = silent) -> "Index":
+        """An index of exactly these entries. Only those that this one lacks are analysed and encoded."""
+        wanted = {entry.fingerprint(): entry for entry in entries}
+        held = self.layout.points["fingerprint"].tolist()
+        rows = np.array([row for row, fingerprint in enumerate(held) if fingerprint in wanted], np.int64)
+        kept = [wanted.pop(held[row]) for row in rows.tolist()]
+        new = list(wanted.values())
+        layout, postings, vectors = self.layout, self.postings, self.vectors
+        if new or len(kept) < len(held):
+            added, encoded = self._analyse(new, progress)
+            layout = Layout.joined([layout if len(kept) == len(held) else layout.take(rows), added])
+            postings = postings.keep(rows) + Postings.build(added, self.sounds)
+            if vectors is not None:
+                vectors = VectorIndex(
+                    np.concatenate([vectors.halves()[self.layout.sentences_of(rows)], *encoded])
+                )
+        return Index(self.lexicon, self.sounds, layout, postings, self.encoder, vectors, kept + new)
+
+    def _analyse(
+        self, entries: Sequence[Entry], progress: Progress
+    ) -> tuple[Layout, list[NDArray[np.float16]]]:
+        layouts, encoded = [analyse([], self.lexicon)], []
+        for start in range(0, len(entries), _CHUNK):
+            progress("建立索引", start, len(entries))
+            layouts.append(analyse(entries[start : start + _CHUNK], self.lexicon))
+            if self.encoder:
+                encoded.append(
+                    self.encoder.encode(sentence_texts(layouts[-1], self.lexicon)).astype(np.float16)
+                )
+        if entries:
+            progress("建立索引", len(entries), len(entries))
+        return Layout.joined(layouts), encoded
+
+    def point(self, row: int) -> Point:
+        return self.entries[row].point
+
+    @cached_property
+    def rows_by_id(self) -> dict[str, int]:
+        return {entry.point.id: row for row, entry in enumerate(self.entries)}
+
+    @cached_property
+    def rows_by_clause(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, entry in enumerate(self.entries):
+            # A point may stand under several clauses, such as 第3.1.2条/第3.1.9条.
+            for clause in entry.point.clause.split("/"):
+                rows[cached_clause_key(clause)].append(row)
+        return dict(rows)

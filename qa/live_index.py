@@ -1,0 +1,79 @@
+"""Keeps the index in step with the store, whichever process changes it."""
+
+import logging
+from dataclasses import dataclass
+from threading import Lock
+
+from common.errors import StorageError
+from common.progress import Progress, silent
+from knowledge_base.point import Point
+from knowledge_base.store import Store
+from qa.answerer import Answerer
+from qa.encoder import Encoder
+from qa.entries import make_entries
+from qa.glossary import Glossary
+from qa.index import Index
+from qa.index_file import IndexFile
+from qa.lexicon import build_lexicon
+from qa.search import Searcher
+
+# Fewer new points than this are quicker to analyse at each start than the whole file is to write.
+_WORTH_SAVING = 100
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    revision: str
+    model: object
+    points: list[Point]
+    answerer: Answerer
+
+
+def load_encoder(store: Store) -> Encoder | None:
+    """The active model, if there is one and it can be read."""
+    model = store.models.active()
+    if model is None:
+        return None
+    data = store.models.data(model.id)
+    try:
+        return Encoder.from_bytes(data)
+    except Exception:  # NumPy and ONNX Runtime each have errors of their own.
+        _log.warning("模型 #%s 已损坏，暂时只按字面检索。请运行 railqa train 重新训练。", model.id)
+        return None
+
+
+class LiveIndex:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._snapshot: Snapshot | None = None
+        self._lock = Lock()
+
+    def current(self, progress: Progress = silent) -> Snapshot:
+        """Never older than the store was when this was called, so a removed point is never served."""
+        snapshot = self._snapshot
+        if snapshot and snapshot.revision == self._store.revision():
+            return snapshot
+        with self._lock:
+            revision = self._store.revision()
+            if self._snapshot is None or self._snapshot.revision != revision:
+                self._snapshot = self._build(revision, progress)
+            return self._snapshot
+
+    def _build(self, revision: str, progress: Progress) -> Snapshot:
+        store, old = self._store, self._snapshot
+        model, points = store.models.active(), store.points()
+        start = old.answerer.index if old and old.model == model else None
+        encoder = start.encoder if start else load_encoder(store)
+        file = IndexFile(store.home, encoder)
+        start = start or file.load()
+        held = set(start.layout.points["fingerprint"].tolist()) if start else set()
+        start = start or Index.empty(encoder.lexicon if encoder else build_lexicon(Glossary()), encoder)
+        index = start.holding(make_entries(points, store.links.all()), progress)
+        changed = held.symmetric_difference(index.layout.points["fingerprint"].tolist())
+        if len(changed) >= _WORTH_SAVING or (changed and len(held) < 20 * _WORTH_SAVING):
+            try:
+                file.save(index)
+            except StorageError as error:
+                _log.warning("索引没有保存，下次启动会慢一些。%s", error)
+        return Snapshot(revision, model, points, Answerer(Searcher(index, Glossary(store.glossary.all()))))

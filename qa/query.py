@@ -1,0 +1,65 @@
+"""A question, analysed once for every stage of the search."""
+
+import re
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge_base.clauses import clause_key
+from qa.answer_types import asked_types
+from qa.atoms import BREAK, to_atoms, to_codes
+from qa.conditions import Condition, conditions
+from qa.glossary import Glossary, Rewording
+from qa.habits import Habits
+from qa.lexicon import Lexicon
+from qa.normalise import normalise
+from qa.postings import Postings
+
+_CLAUSE = re.compile(r"第?(\d+(?:\.\d+)*)条(?:之\d+)?|(?<![\d.])(\d+(?:\.\d+){2,3})")
+
+
+@dataclass(frozen=True)
+class Query:
+    normalised: str
+    atoms: str
+    codes: NDArray[np.uint32]
+    words: list[str]
+    # For each atom, how likely its word is to stand in the point that answers.
+    necessity: NDArray[np.float32]
+    # Only those whose formal word stands in the knowledge, each with that word's IDF.
+    rewordings: list[Rewording]
+    rewording_idf: NDArray[np.float32]
+    conditions: list[Condition]
+    asks: int
+    clause: str
+
+
+def parse_query(
+    question: str, lexicon: Lexicon, glossary: Glossary, habits: Habits, postings: Postings
+) -> Query:
+    normalised = normalise(question)
+    atoms = to_atoms(normalised).strip(BREAK) or BREAK
+    words = lexicon.split(atoms)
+    lengths = [len(word) for word in words]
+    necessity = np.array([0 if word == BREAK else habits.necessity(word) for word in words], np.float32)
+    rewordings = list(glossary.rewordings(atoms, {0, *np.cumsum(lengths).tolist()}))
+    frequencies = postings.word_frequencies([rewording.formal for rewording in rewordings])
+    return Query(
+        normalised=normalised,
+        atoms=atoms,
+        codes=to_codes(atoms),
+        words=words,
+        necessity=np.repeat(necessity, lengths),
+        rewordings=list(compress(rewordings, frequencies)),
+        rewording_idf=postings.idf(frequencies[frequencies > 0]),
+        conditions=conditions(normalised),
+        asks=asked_types(normalised),
+        clause=_named_clause(normalised),
+    )
+
+
+def _named_clause(normalised: str) -> str:
+    found = _CLAUSE.search(normalised)
+    return clause_key("第" + found[0].removeprefix("第") + ("条" if found[2] else "")) if found else ""

@@ -1,0 +1,187 @@
+"""Quotes the words of a point that answer, together with the words that they must not be read without."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from knowledge_base.text_tables import Table, blocks
+from qa.reply import Span
+
+LONGEST_ANSWER = 120
+_SHORT_SENTENCE = 56
+# Pieces are added until the answer is this likely to be among them.
+_ENOUGH, _NEGLIGIBLE = 0.93, 0.025
+_TRIMMED = " \t\n\u3000，,；;、"
+_ITEM = re.compile(
+    r"\s*(?:[（(]\w{1,3}[)）]|\d{1,2}[.、．)）](?!\d)|[一二三四五六七八九十]{1,3}、|[①-⑳]|[a-z][)）])"
+)
+_PROHIBITION = re.compile(r"禁止|严禁|不[得准应宜予许能可]|未经|无[权需须]|除(?!名|锈|雪|冰|草).*外")
+_CONDITION = re.compile(
+    r"(?:的|时|[前后中内下]|地段|区段|线路)[，,]\s*$|[：:]\s*$|^\s*(?:当|如|若|凡|对于?|在)"
+)
+_EXCEPTION = re.compile(r"^\s*(?:但|除|否则|在?(?:特殊|困难))|除外|不受.*限|不在此限|方[可准能]|才[可能]")
+_EXCEPTING_SENTENCE = re.compile(r"^\s*但|除外。?\s*$|不在此限|不受.{0,12}限制")
+
+
+class Quotable(NamedTuple):
+    """A piece of the text, the sentence that it is in, and the chance that it holds the answer."""
+
+    start: int
+    end: int
+    sentence: int
+    chance: float
+
+
+class ShortAnswer(NamedTuple):
+    text: str
+    marks: tuple[Span, ...]
+
+
+def quote(
+    text: str, pieces: Sequence[Quotable], wants_list: bool = False, limit: int = LONGEST_ANSWER
+) -> ShortAnswer:
+    """At most `limit` characters, verbatim, with … between the parts."""
+    quoter = _Quoter(text, pieces, limit)
+    likely = sorted(range(len(pieces)), key=lambda place: -pieces[place].chance)
+    quoter.add(likely[0], forced=True)
+    for place in likely[1:]:
+        if quoter.chance() >= _ENOUGH or pieces[place].chance < _NEGLIGIBLE:
+            break
+        quoter.add(place)
+    whole = not wants_list or all(map(quoter.add, quoter.list_around(likely[0])))
+    marks = quoter.merged(quoter.spans)
+    words = "…".join(text[start:end] for start, end in marks)
+    # A list that does not fit must not look complete.
+    return ShortAnswer(words if whole or len(words) == limit else words + "…", tuple(marks))
+
+
+class _Quoter:
+    def __init__(self, text: str, pieces: Sequence[Quotable], limit: int) -> None:
+        self.text, self.pieces, self.limit = text, pieces, limit
+        self.spans: list[Span] = []
+        self.tables = [block for block in blocks(text) if isinstance(block, Table)] if "|" in text else []
+        self.sentences: dict[int, list[int]] = {}
+        for place, piece in enumerate(pieces):
+            self.sentences.setdefault(piece.sentence, []).append(place)
+
+    def chance(self) -> float:
+        spans = self.spans
+        return sum(
+            piece.chance
+            for piece in self.pieces
+            if any(a <= piece.start and piece.end <= b for a, b in spans)
+        )
+
+    def merged(self, spans: Iterable[Span]) -> list[Span]:
+        joined: list[Span] = []
+        for start, end in sorted(spans):
+            if joined and not self.text[joined[-1][1] : start].strip():
+                start, earlier_end = joined.pop()
+                end = max(end, earlier_end)
+            joined.append((start, end))
+        trimmed = []
+        for start, end in joined:
+            part = self.text[start:end]
+            if part.strip(_TRIMMED):
+                trimmed.append((end - len(part.lstrip(_TRIMMED)), start + len(part.rstrip(_TRIMMED))))
+        return trimmed
+
+    def _take(self, spans: Sequence[Span]) -> bool:
+        """Adds all of the spans if they fit, or none."""
+        fits = sum(end - start + 1 for start, end in self.merged([*self.spans, *spans])) - 1 <= self.limit
+        if fits:
+            self.spans += spans
+        return fits
+
+    def add(self, place: int, forced: bool = False) -> bool:
+        """Adds a piece with all that qualifies it. If that is too long, a forced piece takes what fits."""
+        piece = self.pieces[place]
+        if table := next((table for table in self.tables if table.start <= piece.start < table.end), None):
+            return self._add_row(table, place, forced)
+        limits, conditions = self._qualifiers(place)
+        needed = [self._span(other) for other in (place, *limits, *conditions)]
+        sentence = self._sentence_span(piece.sentence)
+        short = sentence[1] - sentence[0] <= _SHORT_SENTENCE
+        if (short and self._take([sentence, *needed])) or self._take(needed):
+            return True
+        if forced:
+            self.spans.append((piece.start, min(piece.end, piece.start + self.limit)))
+            # The words that forbid or except come first, then as much around them as there is room for.
+            for other in limits:
+                found = _PROHIBITION.search(self._words(other)) or _EXCEPTION.search(self._words(other))
+                start = self.pieces[other].start
+                self._take([(start + found.start(), start + found.end())] if found else [])
+            for span in needed:
+                self._take([span])
+        return forced
+
+    def _add_row(self, table: Table, place: int, forced: bool) -> bool:
+        piece = self.pieces[place]
+        lines = [(table.heading.start, table.heading.end), (piece.start, piece.end)]
+        if self._take(lines):
+            return True
+        # Too wide: the first column, which names the row, and the column that was asked for.
+        column = self.sentences[piece.sentence].index(place)
+        for wanted in (column, 0, 1)[: 3 * forced]:
+            self._take([cell for line in lines for cell in self._cells(line)[wanted : wanted + 1]])
+        if forced and not self.spans:
+            start, end = (self._cells(lines[1])[column:] or lines[1:])[0]
+            self.spans.append((start, min(end, start + self.limit)))
+        return forced
+
+    def _cells(self, line: Span) -> list[Span]:
+        return [cell.span(1) for cell in re.compile(r"\|((?:\\\||[^|])*)(?=\|)").finditer(self.text, *line)]
+
+    def _qualifiers(self, place: int) -> tuple[list[int], list[int]]:
+        """The pieces that forbid or except, and those that name the subject or a condition."""
+        number = self.pieces[place].sentence
+        own, lead_in = self.sentences[number], self._lead_in(number)
+        before, after = [other for other in own if other < place], [other for other in own if other > place]
+        limits = [other for other in before + lead_in if _PROHIBITION.search(self._words(other))]
+        limits += [other for other in after if _EXCEPTION.search(self._words(other))]
+        following = self.sentences.get(number + 1, [])
+        if following and _EXCEPTING_SENTENCE.search(self.text[slice(*self._sentence_span(number + 1))]):
+            limits += following
+        conditions = [other for other in reversed(before) if _CONDITION.search(self._words(other))][:2]
+        # A condition says nothing without what follows from it, nor a cut-off piece without its rest.
+        words = self._words(place)
+        consequence = (
+            after[:1] if _CONDITION.search(words) or not words.rstrip().endswith(tuple("，,")) else []
+        )
+        return limits, consequence + lead_in[-1:] + conditions + before[:1]
+
+    def _lead_in(self, number: int) -> list[int]:
+        """The pieces of the sentence that opens the list that this sentence is in."""
+        line = self.text.rfind("\n", 0, self._sentence_span(number)[0]) + 1
+        if not self._is_item(number) and not _ITEM.match(self.text, line):
+            return []
+        for earlier in range(number - 1, min(self.sentences) - 1, -1):
+            if self._words(self.sentences[earlier][-1]).rstrip().endswith(("：", ":")):
+                return self.sentences[earlier]
+        first = min(self.sentences)
+        opening = self.text[slice(*self._sentence_span(first))]
+        return self.sentences[first] if first < number and re.search("下列|以下|如下", opening) else []
+
+    def list_around(self, place: int) -> list[int]:
+        """Every piece of the list, or else of the sentence, that this piece is in or opens."""
+        number = self.pieces[place].sentence
+        if not self._is_item(number) and not self._is_item(number + 1):
+            return self.sentences[number]
+        opening = self._lead_in(number if self._is_item(number) else number + 1)
+        items = [
+            other for other in self.sentences if self._is_item(other) and self._lead_in(other) == opening
+        ]
+        return [piece for item in items for piece in self.sentences[item]]
+
+    def _is_item(self, number: int) -> bool:
+        return number in self.sentences and bool(_ITEM.match(self.text, self._sentence_span(number)[0]))
+
+    def _span(self, place: int) -> Span:
+        return self.pieces[place].start, self.pieces[place].end
+
+    def _words(self, place: int) -> str:
+        return self.text[slice(*self._span(place))]
+
+    def _sentence_span(self, number: int) -> Span:
+        own = self.sentences[number]
+        return self.pieces[own[0]].start, self.pieces[own[-1]].end

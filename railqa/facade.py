@@ -1,0 +1,145 @@
+"""The one class that programs, commands and pages use."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from common.errors import InputError
+from common.progress import Progress, silent
+from common.settings import Settings, find_home
+from knowledge_base.files import clean
+from knowledge_base.point import Point
+from knowledge_base.store import Store
+from qa.dialogue import Conversations
+from qa.examples import example_questions
+from qa.live_index import LiveIndex, Snapshot
+from qa.reply import NOT_HEARD, Reply
+from railqa.training import Training
+from train.evaluation import Evaluation, evaluate
+from train.question_sets import LabelledQuestion, read_questions
+
+if TYPE_CHECKING:
+    from railqa.knowledge import Knowledge
+    from railqa.voice import Voice
+
+LONGEST_QUESTION = 1000
+SAMPLE = Path(__file__).parent / "sample"
+
+
+class RailQA:
+    """One home. Safe to share between threads, and follows changes that other processes make."""
+
+    def __init__(self, store: Store, settings: Settings, is_sample: bool = False) -> None:
+        self.store = store
+        self.settings = settings
+        self.is_sample = is_sample
+        self.training = Training(store, settings)
+        self._index = LiveIndex(store)
+        self._conversations = Conversations()
+
+    @classmethod
+    def open(cls, home: str | Path | None = None, settings: Settings | None = None) -> Self:
+        """Open a home, creating it if it is new."""
+        return cls(Store.open(find_home(home)), settings or Settings.from_environment())
+
+    @classmethod
+    def open_sample(cls, home: str | Path | None = None, progress: Progress = silent) -> Self:
+        """Open the bundled sample. It has a home of its own inside `home`, and never joins the knowledge there."""
+        # No teacher: preparing one could delay a newcomer's first answer by minutes.
+        settings = replace(Settings.from_environment(), teacher="none")
+        sample = cls(Store.open(find_home(home) / "sample"), settings, is_sample=True)
+        if not sample.store.points():
+            sample.knowledge.import_files([SAMPLE / "knowledge.csv"])
+        sample.prepare(progress=progress)
+        return sample
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @cached_property
+    def knowledge(self) -> "Knowledge":
+        from railqa.knowledge import Knowledge
+
+        return Knowledge(self.store)
+
+    @cached_property
+    def voice(self) -> "Voice":
+        from railqa.voice import Voice
+
+        return Voice(self.settings, self.points)
+
+    def points(self) -> list[Point]:
+        """The points in force. The same list is returned until something changes."""
+        return self._index.current().points
+
+    def prepare(self, train: bool = True, progress: Progress = silent) -> str:
+        """After an import: train if there is no model or it is outgrown, and build the index.
+
+        Returns a line that says which model is in use.
+        """
+        if train and self.training.is_due():
+            self.training.train(progress=progress)
+        self._index.current(progress)
+        return self.training.describe()
+
+    def ask(self, question: str, conversation: str | None = None) -> Reply:
+        """Questions that share a `conversation` key may follow up on one another."""
+        if len(question) > LONGEST_QUESTION:
+            raise InputError(f"问题有 {len(question)} 个字，最多 {LONGEST_QUESTION} 个。请缩短后再问。")
+        question = clean(question).strip()
+        if not question:
+            raise InputError("问题是空的。请输入要问的内容，例如“标准轨距是多少”。")
+        last = None if conversation is None else self._conversations.last(conversation)
+        reply, turn = self._filled().answerer.answer(question, last)
+        if conversation is not None:
+            self._conversations.record(conversation, turn)
+        return reply
+
+    def ask_aloud(self, audio: Path | bytes, conversation: str | None = None) -> Reply:
+        """Like `ask`, for a recording. Silence or noise asks nothing, and `heard` is then empty."""
+        heard = self.voice.hear(audio)
+        return replace(
+            self.ask(heard, conversation) if heard else Reply("not_covered", NOT_HEARD), heard=heard
+        )
+
+    def examples(self, count: int = 4) -> list[str]:
+        """Questions drawn from the knowledge, each of which it answers."""
+        snapshot = self._index.current()
+        return example_questions(snapshot.answerer, count) if snapshot.points else []
+
+    def read_questions(self, path: str | Path) -> list[LabelledQuestion]:
+        return read_questions(Path(path), self._filled().points)
+
+    def evaluate(
+        self, questions: str | Path | Sequence[LabelledQuestion], progress: Progress = silent
+    ) -> Evaluation:
+        """Score a question file, or questions read from one. A question with a recording is asked by it."""
+        answerer = self._filled().answerer
+        if isinstance(questions, str | Path):
+            questions = self.read_questions(questions)
+
+        def ask(asked: LabelledQuestion) -> Reply:
+            return self.ask_aloud(asked.audio) if asked.audio else self.ask(asked.question)
+
+        return evaluate(answerer, questions, ask, progress)
+
+    def fetch_models(self, progress: Progress = silent) -> None:
+        """Download and prepare the teacher and the speech models. Nothing else uses the network."""
+        self.training.fetch_teacher(progress)
+        self.voice.fetch(progress)
+
+    def _filled(self) -> Snapshot:
+        snapshot = self._index.current()
+        if not snapshot.points:
+            raise InputError(
+                f"知识库是空的（{self.store.home}）。请先用 railqa import 导入文件，或用 railqa serve --sample 试用示例。"
+            )
+        return snapshot

@@ -1,0 +1,70 @@
+"""Runs Paddle's work in a process of its own, so that the caller never loads it and can always stop it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from common import errors
+from common.progress import Progress
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    """`accuracy` is top-1 on held-out pairs. The two lists have a figure for each epoch."""
+
+    kept: bool
+    points: int
+    labelled: int
+    recipe: str
+    teacher: str
+    accuracy: float
+    previous_accuracy: float | None
+    losses: list[float]
+    validation_pairwise: list[float]
+    test_pairwise: float
+
+
+def can_train() -> bool:
+    return find_spec("paddle") is not None
+
+
+def run_job(name: str, arguments: dict[str, Any], progress: Progress) -> Any:
+    """Runs a job of `train.worker`. An exception in `progress`, or an interrupt, stops it."""
+    if not can_train():
+        raise errors.ModelError(
+            "训练需要 PaddlePaddle。请在项目文件夹里运行 pip install -r requirements.txt 后重试。"
+        )
+    # -P keeps a folder named "train" in the working directory from being taken for this package.
+    command = [sys.executable, "-P", "-m", "train.worker", name, json.dumps(arguments)]
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env=os.environ | {"PYTHONPATH": path},
+        ) as worker,
+    ):
+        try:
+            for line in worker.stdout or ():
+                kind, *values = json.loads(line)
+                if kind == "result":
+                    return values[0]
+                if kind == "error":
+                    raise getattr(errors, values[0], errors.ModelError)(values[1])
+                progress(*values)
+        finally:
+            worker.kill()
+        log.seek(0)
+        last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2] or "可能是内存不足"
+        raise errors.ModelError(
+            f"训练进程意外结束（{last_words}）。原有的模型和知识点没有改动，请排除原因后重试。"
+        )

@@ -1,0 +1,21 @@
+"""Imports Paddle, set up for a CPU. Every module takes `paddle` from here."""
+
+import os
+import warnings
+
+from numpy.core._multiarray_umath import __cpu_features__
+
+# MKL takes a path three times slower on AMD processors unless it is told that they have AVX2.
+if __cpu_features__.get("AVX2"):
+    os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")
+# Paddle uses one thread by default.
+_THREADS = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))
+os.environ.setdefault("GLOG_minloglevel", "2")
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")
+    import paddle
+
+paddle.base.core.set_num_threads(_THREADS)
+
+__all__ = ["paddle"]

@@ -1,0 +1,71 @@
+"""Labelled questions, for training and for evaluation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.errors import InputError
+from knowledge_base.clauses import clause_key
+from knowledge_base.point import Point
+from knowledge_base.tables import Row, read_table, split_values
+
+_COLUMNS = {
+    "question": ("question", "问题", "提问"),
+    "ids": ("ids", "id", "编号", "知识点", "知识点编号"),
+    "document": ("document", "文件", "文档", "规章"),
+    "clause": ("clause", "条款", "条号"),
+    "answer": ("answer", "答案"),
+    "kind": ("kind", "类型", "类别"),
+    "audio": ("audio", "音频", "录音"),
+}
+
+
+@dataclass(frozen=True)
+class LabelledQuestion:
+    """Any one of `ids` is right. With none, the knowledge does not cover the question."""
+
+    question: str
+    ids: tuple[str, ...] = ()
+    # Words that a right short answer contains.
+    answer: str = ""
+    kind: str = ""
+    audio: Path | None = None
+
+
+def read_questions(path: Path, points: Sequence[Point]) -> list[LabelledQuestion]:
+    """The right point is named by id, or by document and clause. It must be among `points`."""
+    rows = read_table(path, _COLUMNS, required=())
+    known = {point.id for point in points}
+    questions = []
+    for row in rows:
+        values = row.values
+        if not row.given & {"ids", "clause"}:
+            raise InputError(f"{path.name} 没有标明正确答案的列。请加上 ids 列，或 document 和 clause 两列。")
+        if not values["question"] and not values["audio"]:
+            raise InputError(f"{row.place}没有问题。请在 question 列写上问题，或删去这一行。")
+        named = split_values(values["ids"])
+        ids = [point_id for point_id in named if point_id in known] if named else _ids_of_clause(row, points)
+        if named and not ids:
+            raise InputError(f"{row.place}的知识点 {'、'.join(named)} 不在知识库中。请先导入，或改正编号。")
+        audio = path.parent / values["audio"] if values["audio"] else None
+        questions.append(
+            LabelledQuestion(values["question"], tuple(ids), values["answer"], values["kind"], audio)
+        )
+    if not questions:
+        raise InputError(f"{path.name} 里没有问题。请在表头下面每行写一个问题。")
+    return questions
+
+
+def _ids_of_clause(row: Row, points: Sequence[Point]) -> list[str]:
+    document, clause = row.values["document"].strip("《》"), row.values["clause"]
+    if not document and not clause:
+        return []
+    ids = [
+        point.id
+        for point in points
+        if document in ("", point.document)
+        and (clause_key(point.clause) or point.clause) == (clause_key(clause) or clause)
+    ]
+    if not ids:
+        raise InputError(f"{row.place}的“{document}{clause}”不在知识库中。请核对文件名和条款号。")
+    return ids

@@ -1,0 +1,61 @@
+"""The process behind `train.job`. It reports on stdout, one JSON list a line."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from common.errors import RailQAError
+from common.progress import Progress
+
+
+def train(progress: Progress, home: str, teacher: str, recipe: str, seed: int) -> dict[str, Any]:
+    from knowledge_base.store import Store
+    from train.retraining import retrain
+
+    with Store.open(Path(home)) as store:
+        return asdict(retrain(store, teacher, recipe, seed, progress))
+
+
+def fetch_teacher(progress: Progress, teacher: str) -> None:
+    from train.teacher import open_teacher
+
+    progress("下载教师模型", 0, 1)
+    open_teacher(teacher, progress, download=True)
+    progress("下载教师模型", 1, 1)
+
+
+def _end_with_parent() -> None:
+    # The parent never writes, so the read returns only once it has gone.
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def main() -> None:
+    # Paddle's libraries print to stdout, so the reports take its place and they get stderr.
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    # On Windows a pending read of stdin blocks the loading of libraries. There the next report ends the process.
+    if os.name != "nt":
+        Thread(target=_end_with_parent, daemon=True).start()
+        # Questions keep their speed while a model trains.
+        os.nice(5)
+
+    def report(*values: object) -> None:
+        print(json.dumps(values), file=reports)
+
+    def progress(description: str, done: int, total: int) -> None:
+        report("progress", description, done, total)
+
+    try:
+        jobs: dict[str, Any] = {"train": train, "fetch_teacher": fetch_teacher}
+        report("result", jobs[sys.argv[1]](progress, **json.loads(sys.argv[2])))
+    except RailQAError as error:
+        report("error", type(error).__name__, str(error))
+
+
+if __name__ == "__main__":
+    main()
