@@ -95,7 +95,7 @@ def report_questions(app: RailQA, rows: list[Row], systems: dict[str, Hear]) -> 
         for name, hear in systems.items():
             start = time.perf_counter()
             heard = hear(Path(row["audio"]))
-            reply = app.ask(heard, spoken=True) if heard.strip() else None
+            reply = app.ask(heard) if heard.strip() else None
             results[name].append((heard, is_hit(reply, row), time.perf_counter() - start))
     for name, outcomes in results.items():
         texts, hits, seconds = zip(*outcomes, strict=True)

@@ -121,7 +121,9 @@ class Voice:
         from speech.restoring import restore
 
         guesses = self._recogniser().recognise(speech)
-        return restore(guesses, self._current_phrases()) if guesses else ""
+        if not guesses or not any(map(str.isalnum, guesses[0].text)):
+            return ""
+        return restore(guesses, self._current_phrases())
 
     def _current_phrases(self) -> "Phrases":
         from speech.phrases import Phrases

@@ -87,7 +87,7 @@ def _respond(assistant: "RailQA", heard: str, last: "Reply | None") -> "Reply | 
     typer.echo(f"问：{heard}")
     whole = bool(_READ_ALL.fullmatch(_bare(heard)))
     again = whole or _REPEAT.fullmatch(_bare(heard))
-    reply = last if last and again else assistant.ask(heard, conversation="listen", spoken=True)
+    reply = last if last and again else assistant.ask(heard, conversation="listen")
     words = assistant.voice.script(reply, whole)
     typer.echo(f"答：{words}")
     try:
