@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from common import errors
 from common.progress import Progress
@@ -30,11 +31,22 @@ class TrainingReport:
     test_pairwise: float
 
 
+class EpochDone(NamedTuple):
+    """`accuracy` is pairwise, on the validation pairs."""
+
+    epoch: int
+    loss: float
+    accuracy: float
+
+
+OnEpoch = Callable[[EpochDone], None]
+
+
 def can_train() -> bool:
     return find_spec("paddle") is not None
 
 
-def run_job(name: str, arguments: dict[str, Any], progress: Progress) -> Any:
+def run_job(name: str, arguments: dict[str, Any], progress: Progress, on_epoch: OnEpoch | None = None) -> Any:
     """Runs a job of `train.worker`. An exception in `progress`, or an interrupt, stops it."""
     if not can_train():
         raise errors.ModelError(
@@ -60,7 +72,10 @@ def run_job(name: str, arguments: dict[str, Any], progress: Progress) -> Any:
                     return values[0]
                 if kind == "error":
                     raise getattr(errors, values[0], errors.ModelError)(values[1])
-                progress(*values)
+                if kind == "progress":
+                    progress(*values)
+                elif on_epoch:
+                    on_epoch(EpochDone(*values))
         finally:
             worker.kill()
         log.seek(0)

@@ -9,23 +9,36 @@ from threading import Thread
 from typing import Any
 
 from common.errors import RailQAError
-from common.progress import Progress
+
+# Paddle's libraries print to stdout, so the reports take its place and they get stderr.
+_REPORTS = os.fdopen(os.dup(1), "w", buffering=1)
+os.dup2(2, 1)
 
 
-def train(progress: Progress, home: str, teacher: str, recipe: str, seed: int) -> dict[str, Any]:
+def _report(*values: object) -> None:
+    print(json.dumps(values), file=_REPORTS)
+
+
+def _progress(description: str, done: int, total: int) -> None:
+    _report("progress", description, done, total)
+
+
+def train(home: str, teacher: str, recipe: str, seed: int) -> dict[str, Any]:
     from knowledge_base.store import Store
     from train.retraining import retrain
 
     with Store.open(Path(home)) as store:
-        return asdict(retrain(store, teacher, recipe, seed, progress))
+        return asdict(
+            retrain(store, teacher, recipe, seed, _progress, lambda epoch: _report("epoch", *epoch))
+        )
 
 
-def fetch_teacher(progress: Progress, teacher: str) -> None:
+def fetch_teacher(teacher: str) -> None:
     from train.teacher import open_teacher
 
-    progress("下载教师模型", 0, 1)
-    open_teacher(teacher, progress, download=True)
-    progress("下载教师模型", 1, 1)
+    _progress("下载教师模型", 0, 1)
+    open_teacher(teacher, _progress, download=True)
+    _progress("下载教师模型", 1, 1)
 
 
 def _end_with_parent() -> None:
@@ -35,26 +48,16 @@ def _end_with_parent() -> None:
 
 
 def main() -> None:
-    # Paddle's libraries print to stdout, so the reports take its place and they get stderr.
-    reports = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
     # On Windows a pending read of stdin blocks the loading of libraries. There the next report ends the process.
     if os.name != "nt":
         Thread(target=_end_with_parent, daemon=True).start()
         # Questions keep their speed while a model trains.
         os.nice(5)
-
-    def report(*values: object) -> None:
-        print(json.dumps(values), file=reports)
-
-    def progress(description: str, done: int, total: int) -> None:
-        report("progress", description, done, total)
-
     try:
         jobs: dict[str, Any] = {"train": train, "fetch_teacher": fetch_teacher}
-        report("result", jobs[sys.argv[1]](progress, **json.loads(sys.argv[2])))
+        _report("result", jobs[sys.argv[1]](**json.loads(sys.argv[2])))
     except RailQAError as error:
-        report("error", type(error).__name__, str(error))
+        _report("error", type(error).__name__, str(error))
 
 
 if __name__ == "__main__":
