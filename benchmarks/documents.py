@@ -104,9 +104,8 @@ def laws(shared: Path, scratch: Path) -> None:
         rows = [row for row in csv.DictReader(file) if not row["id"].startswith("kp-")]
     expected = {(row["document"], row["clause"]): row for row in rows}
     sources = sorted((shared / "data/documents").glob("*.md"))
-    print(
-        f"{len(expected)} articles\n\n| Format | Points | Clause | Chapter | Text but for spaces | Exact text | CPU s |"
-    )
+    print(f"{len(expected)} articles")
+    print("| Format | Points | Clause | Chapter | Text but for spaces | Exact text | CPU s |")
     score_laws("Markdown", sources, expected)
     score_laws(
         "Word", save_with_libreoffice(sources, LAYOUTS["indented"], "docx", scratch / "word"), expected

@@ -41,7 +41,7 @@ def backup(store: Store, path: Path, pretrained: bool = True) -> None:
 
 
 def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
-    """Make a home what the backup holds, even if it is damaged or in use. Returns where its old content is kept."""
+    """Replace a home, even one that is damaged or in use. Returns where its old content is kept."""
     if not path.is_file():
         raise InputError(f"找不到文件 {path}。请检查路径。")
     if not _is_backup(path):
@@ -49,7 +49,10 @@ def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
     with _workspace(home) as folder:
         _unpack(path, folder)
         restored = folder / _HOME / DATABASE_FILE
-        _renew(restored)
+        try:
+            _renew(restored)
+        except DamagedDatabase as error:
+            raise damaged(path) from error
         kept = _set_aside(home, replace)
         _install_models(folder / _CACHE)
         _copy_database(restored, home / DATABASE_FILE)

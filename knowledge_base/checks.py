@@ -22,6 +22,8 @@ _SETS = re.compile(r"(?:[为是于过取在按到达足速限处每少多低高�
 _CONDITION = re.compile(
     r"[^，,]*?(?:时|的|者|区段|地段|线路|线)(?:[，,]|$)|[^，,]{0,8}(?:区段|地段|线路|时(?![间速]))"
 )
+# A sentence that takes its subject from the one before, or a bare "name: value".
+_LEANS = re.compile(r"[^，,]{2,10}的[，,]|困难|特殊|其[中他余]|否则|但|对|[^，,：]{2,12}：")
 _SYNONYMS = re.compile("不应|不得|不能|不可|应当|必须|超过|[应须的]")
 _SAME = {"不应": "不", "不得": "不", "不能": "不", "不可": "不", "超过": "大于"}
 
@@ -98,16 +100,16 @@ def _statements(point: Point) -> Iterator[tuple[object, _Statement]]:
 
 def _sentence_statements(point: Point, block: Paragraph, subject: str) -> Iterator[tuple[object, _Statement]]:
     text = _ITEM_NUMBER.sub("", block.text)
+    context = subject if text != block.text else ""
     for sentence in _SENTENCE.findall(text):
         values = [found for found in NUMERAL.finditer(sentence) if _is_value(found)]
-        if not values:
-            continue
         starts, ends = [0, *(found.end() for found in values)], [*(found.start() for found in values), None]
         words = [_plain(sentence[start:end]) for start, end in zip(starts, ends, strict=True)]
-        if len(words[0]) >= SHORTEST_CONDITION:
-            condition = _SYNONYMS.sub(lambda word: _SAME.get(word[0], ""), "#".join(words))
-            key = (subject if text != block.text else "", condition)
+        condition = _SYNONYMS.sub(lambda word: _SAME.get(word[0], ""), "#".join(words))
+        if values and len(words[0]) >= SHORTEST_CONDITION:
+            key = (context or subject if _LEANS.match(sentence) or text != block.text else "", condition)
             yield key, _Statement(point, sentence, tuple(found[0] for found in values))
+        context = context or condition
 
 
 def _is_value(number: re.Match[str]) -> bool:
@@ -138,8 +140,9 @@ def _broken_references(points: Sequence[Point]) -> Iterator[Finding]:
             known.setdefault(name_key(point.document), set()).update(stems)
     for point in points:
         for reference in references(point.text):
-            clauses = known.get(name_key(reference.document or point.document))
+            document = reference.document or point.document
+            clauses = known.get(name_key(document))
             if clauses and (missing := [key for key in reference.clauses if key not in clauses]):
                 quoted = shortened(point.text[reference.start : reference.end])
-                detail = f"“{quoted}”指向的第 {'、'.join(missing[:10])} 条不在《{reference.document or point.document}》里。"
+                detail = f"“{quoted}”指向的第 {'、'.join(missing[:10])} 条不在《{document}》里。"
                 yield Finding(Fault.BROKEN_REFERENCE, (point,), detail)

@@ -23,7 +23,7 @@ _PART = rf"第\s*[(（]?{NUMBER}[)）]?\s*[款项目]"
 _ITEM = (
     rf"第\s*{_ANY}(?:\s*条?{_JOIN}{_ANY}|{_JOIN}第{_ANY}){{0,30}}\s*条(?:{_SUFFIX})?(?:(?:{_JOIN})?{_PART})*"
 )
-# Without 第…条, a number is a clause only if it has three parts and words around it say so: 见5.2.3, 5.2.3的规定.
+# Without 第…条, a clause needs three parts and words that cite it: 见5.2.3, 5.2.3的规定.
 _DEEP = r"(?:[A-Z]|\d{1,2})(?:[.．]\d{1,3}){2,5}(?![.．]?\d)"
 _DEEPS = rf"{_DEEP}(?:{_JOIN}{_DEEP}){{0,30}}"
 _REFERENCE = re.compile(
@@ -39,7 +39,9 @@ _NAMED = re.compile(
     r"|((?:GB|TB|JT|TG|Q/)[A-Z/]*\s?[\d.]+(?:[—-]\d{2,4})?)\s?(?:的|中)?$"
     rf"|([一-鿿]{{0,20}}(?:{_KINDS}))(?:的|中)?$"
 )
-_LEAD_IN = re.compile("^.*(?:依照|按照|根据|依据|违反|适用|参照|比照|符合|执行|属于|构成|见)")
+_LEAD_IN = re.compile(
+    "^.*(?:依照|按照|根据|依据|违反|适用|参照|比照|符合|执行|属于|构成|见)|^(?:以及|或者|[和及与或])"
+)
 _DIGITS = {
     character: value
     for value, characters in enumerate(["〇零", "一", "二两", "三", "四", "五", "六", "七", "八", "九"])
@@ -59,7 +61,7 @@ class Reference:
 
 
 def number_value(number: str) -> int:
-    """The value of 27, 二十七 or 一〇八. Unlike cn2an it is instant to import, and no misprint makes it fail."""
+    """The value of 27, 二十七 or 一〇八. Unlike cn2an, it loads at once and survives misprints."""
     if number.isdecimal():
         return int(number)
     total = digits = 0
@@ -72,7 +74,7 @@ def number_value(number: str) -> int:
 
 
 def clause_key(text: str) -> str:
-    """The first clause number in one spelling: "27", "3.5.2" or "10-1" (第十条之一). Empty if there is none."""
+    """The first clause number, as "27", "3.5.2" or "10-1" (第十条之一). Empty if there is none."""
     rest = _DIVISION.sub(" ", text).strip()
     found = _ARTICLE.search(text) or _BARE.search(rest) or _SPOKEN.match(rest)
     return _key(found[1], found[2]) if found else ""
@@ -80,10 +82,11 @@ def clause_key(text: str) -> str:
 
 def references(text: str) -> list[Reference]:
     """The places where a text cites clauses, with lists and ranges spelled out."""
-    return [
-        Reference(*found.span(), _document(text[max(0, found.start() - 80) : found.start()]), _keys(found[0]))
-        for found in _REFERENCE.finditer(text)
-    ]
+    cited: list[Reference] = []
+    for found in _REFERENCE.finditer(text):
+        before = text[max(cited[-1].end if cited else 0, found.start() - 80) : found.start()]
+        cited.append(Reference(*found.span(), _document(before), _keys(found[0])))
+    return cited
 
 
 def _key(number: str, suffix: str | None) -> str:

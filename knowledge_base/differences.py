@@ -67,9 +67,10 @@ def shortened(text: str) -> str:
 def _edits(old: list[str], new: list[str], gap: int) -> list[tuple[int, int, int, int]]:
     """The spans that differ, joined where at most `gap` tokens lie between them."""
     edits: list[tuple[int, int, int, int]] = []
-    for tag, a, b, c, d in Levenshtein.opcodes(old, new):
-        if tag == "equal":
+    for edit in Levenshtein.opcodes(old, new):
+        if edit.tag == "equal":
             continue
+        a, b, c, d = edit.src_start, edit.src_end, edit.dest_start, edit.dest_end
         if edits and a - edits[-1][1] <= gap:
             a, _, c, _ = edits.pop()
         edits.append((a, b, c, d))

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -15,7 +16,7 @@ from knowledge_base.records import Record, grouped, load_records, unexpired
 
 
 class Draft:
-    """Starts from the points that apply on `day`: today, or the day on which a coming edition takes effect."""
+    """Starts from the points that apply today, or the first day of a coming edition."""
 
     def __init__(self, connection: sa.Connection, effective: str = schema.ALWAYS) -> None:
         self._connection = connection
@@ -56,7 +57,7 @@ class Draft:
     def put(self, points: Sequence[Point], stored: Sequence[Record]) -> None:
         """Put points of one document. New ones go after the known point that precedes them in `points`."""
         positions = [record.position for record in stored]
-        following = dict(zip(positions, positions[1:], strict=False))
+        following = dict(pairwise(positions))
         last: float | None = None
         run: list[Point] = []
         for point in points:

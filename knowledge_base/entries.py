@@ -40,6 +40,8 @@ def problem_with(point: Point) -> str:
         return "内容是空的。请填写内容。"
     if len(point.text) > limits.POINT_CHARACTERS:
         return f"内容有 {len(point.text)} 字，超过了每条 {limits.POINT_CHARACTERS} 字的上限。请拆成几条。"
+    if max(map(len, (point.id, point.document, point.clause, point.edition))) > limits.NAME_CHARACTERS:
+        return f"编号、文件、条款和版本各自最多 {limits.NAME_CHARACTERS} 字。请检查是否填错了列。"
     if "|" in point.id or "\n" in point.id:
         return "编号里不能有“|”或换行。请换一个编号。"
     return ""

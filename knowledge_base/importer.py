@@ -33,7 +33,7 @@ def import_files(
     author: str = "",
     progress: Progress = silent,
 ) -> ImportReport:
-    """Add and update points. Only with an `edition` is a document replaced, and its other points withdrawn."""
+    """Add and update points. Only an `edition` replaces a document and withdraws its other points."""
     document, edition = clean(document).strip(), clean(edition).strip()
     if effective and not edition:
         raise InputError("只有新版本才有施行日期。请同时用 --edition 给出版本名称，如“2025年版”。")
@@ -107,11 +107,11 @@ class _Import:
         if point.id and first.point != point:
             return f"编号“{point.id}”已在 {first.place}用过。请换一个编号，或留空。"
         record = self.draft.records.get(point.id)
-        # Two tables that both count from 1 must not overwrite each other.
-        if record and record.point.document not in ("", self._document_of(entry)):
-            if self._edition or fuzz.ratio(record.point.text, point.text) < LIKENESS_MOVED:
-                return f"编号“{point.id}”已属于{record.point.source}。请换一个编号，或留空。"
-        return ""
+        if not record or record.point.document in ("", self._document_of(entry)):
+            return ""
+        # A point may move to another document, but two tables that both count from 1 must not collide.
+        moved = not self._edition and fuzz.ratio(record.point.text, point.text) >= LIKENESS_MOVED
+        return "" if moved else f"编号“{point.id}”已属于{record.point.source}。请换一个编号，或留空。"
 
     def _matches(
         self, entries: Sequence[Entry], stored: Sequence[Record], is_document: bool

@@ -6,5 +6,6 @@ UNPACKED_BYTES = 200 * MEGABYTE
 ROWS = 200_000
 COLUMNS = 256
 PAGES = 2_000
+NAME_CHARACTERS = 300
 # Excel holds no more in a cell, so every point survives an export.
 POINT_CHARACTERS = 32_000

@@ -27,7 +27,10 @@ class Matcher:
         self._new = {index: entry.point for index, entry in enumerate(entries)}
         self._old = {point.id: point for point in stored}
         self._matches: dict[int, Point] = {}
-        self._key = cache(lambda clause: clause_key(clause) or clause)
+        # An appendix or a commentary counts its own clauses.
+        self._key = cache(
+            lambda clause: ("" if clause.startswith(("附", "条文")) else clause_key(clause)) or clause
+        )
 
     def edition(self) -> dict[int, Point]:
         """A whole new edition, in which any clause may have moved."""
@@ -38,7 +41,7 @@ class Matcher:
         return self._matches
 
     def excerpt(self) -> dict[int, Point]:
-        """Part of a document. A stored clause can have moved only if the file has a clause under its number."""
+        """Part of a document. A stored clause can have moved only if the file uses its number."""
         numbers = {self._number(point) for point in self._new.values()}
         self._same_text()
         self._pair_alike(lambda point: self._number(point) in numbers - {""} or None, LIKENESS_MOVED)

@@ -19,7 +19,7 @@ state = sa.Table(
     sa.Column("model", sa.Integer),
 )
 
-# A row is never rewritten: a change turns `live` off for the old row and adds a new one, and undo flips them back.
+# Rows are never rewritten: a change adds one and turns `live` off for the old. Undo flips them back.
 points = sa.Table(
     "points",
     metadata,

@@ -30,7 +30,7 @@ def without_contents(lines: Sequence[Line]) -> list[Line]:
             has_page = bool(_PAGE.search(line.text[-30:].rstrip(" |")))
             if (entries[index] in listed and not has_page) or "。" in line.text:
                 break
-            # A line that is no entry may be the first half of a long one, so it goes only if an entry follows.
+            # Any other line may be the first half of a long entry, so it goes if an entry follows.
             if has_page or (last_seen[entries[index]] > index and not line.level):
                 listed.add(entries[index])
                 end = index + 1

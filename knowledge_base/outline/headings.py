@@ -1,8 +1,9 @@
-"""The headings that are not clauses: chapters and sections, styled lines, and lines that only look the part."""
+"""The headings that are not clauses: chapters, styled lines, and lines that only look the part."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from knowledge_base.outline.markers import (
     CAPTION,
@@ -14,12 +15,12 @@ from knowledge_base.outline.markers import (
     is_title,
     tidy_title,
 )
-from knowledge_base.outline.sequence import restarts
+from knowledge_base.outline.sequence import outer_heading, restarts
 from knowledge_base.readers.lines import Line
 
 # A heading closes those of the same or a greater rank.
 _DIVISION_RANKS = {"编": 1, "篇": 1, "部分": 1, "分编": 2, "章": 3, "节": 4}
-_ORDINAL_RANK, _STYLED_RANK, _CLAUSE_RANK, _PLAIN_RANK = 5, 10, 20, 40
+_ORDINAL_RANK, _STYLED_RANK, _SUBHEADING_RANK, _CLAUSE_RANK, _PLAIN_RANK = 5, 10, 19, 20, 40
 _STANDALONE = re.compile("前言|引言|序言|附则|参考文献|.{0,4}用词说明|引用标准名录")
 _WORDS = re.compile(r"[一-鿿、]{2,16}")
 
@@ -45,8 +46,8 @@ class Heading:
 
 def find_headings(lines: Sequence[Line], starts: Mapping[int, Numbered]) -> dict[int, Heading]:
     """Every line that opens something, by index."""
-    found = {}
-    for low, high in zip([-1, *starts], [*starts, len(lines)], strict=True):
+    found: dict[int, Heading] = {}
+    for low, high in pairwise([-1, *starts, len(lines)]):
         found.update(_between(lines, low, high, starts))
         if start := starts.get(high):
             name = f"{start.label} {tidy_title(start.rest)[:40]}".strip()
@@ -59,33 +60,35 @@ def find_headings(lines: Sequence[Line], starts: Mapping[int, Numbered]) -> dict
 def _between(
     lines: Sequence[Line], low: int, high: int, starts: Mapping[int, Numbered]
 ) -> Iterator[tuple[int, Heading]]:
+    """The headings between two clauses. Inside a clause, a short line is text by default."""
     previous, following = starts.get(low), starts.get(high)
-    in_clause = previous is not None
-    ends_numbering = bool(previous and following and restarts(previous, following))
-    ordinals = sum(
-        bool(found[1]) for index in range(low + 1, high) if (found := ORDINAL.match(lines[index].text))
-    )
+    in_clause = bool(previous and not (following and restarts(previous, following)))
+    outer = outer_heading(lines, low, high) if previous else None
+    # Under articles, （三） is an item even so.
+    outer = None if outer and previous and previous.is_article and lines[outer].text[0] in "(（" else outer
     for index in range(low + 1, high):
         line = lines[index]
         if line.is_table or CAPTION.match(line.text):
             continue
         heading = _declared(line)
         if not heading and is_title(line.text) and index + 1 < len(lines):
-            after_sentence = index == 0 or lines[index - 1].text.endswith("。") or lines[index - 1].is_table
-            before_clause = index + 1 == high and after_sentence
             if ordinal := ORDINAL.match(line.text):
-                alone = bool(ordinal[1]) and ordinals == 1 and index + 1 == high
-                if alone or ((not in_clause or ends_numbering) and not _in_list(lines, index)):
+                if index == outer or not (in_clause or _in_list(lines, index)):
                     heading = Heading(tidy_title(line.text), _ORDINAL_RANK + bool(ordinal[2]), is_text=True)
-            elif (
-                before_clause and _WORDS.fullmatch(line.text) and following and following.is_article and index
-            ):
-                heading = Heading(line.text, _STYLED_RANK + 9, is_text=True)
+            elif index + 1 == high and following and following.is_article and _is_subheading(lines, index):
+                heading = Heading(line.text, _SUBHEADING_RANK, is_text=True)
             elif not starts and _stands_above_prose(lines, index):
                 heading = Heading(tidy_title(line.text), _PLAIN_RANK, is_text=True)
         if heading:
             in_clause = False
             yield index, heading
+
+
+def _is_subheading(lines: Sequence[Line], index: int) -> bool:
+    """A few words between the end of one article, or a chapter's heading, and the next article."""
+    before = lines[index - 1]
+    closed = before.text.endswith("。") or before.is_table or DIVISION.match(before.text)
+    return bool(index and closed and _WORDS.fullmatch(lines[index].text))
 
 
 def _declared(line: Line) -> Heading | None:

@@ -20,18 +20,22 @@ ITEM = re.compile(
 CAPTION = re.compile(r"续?[表图]\s*[A-Z\d一二三四五六七八九十]|[(（]?单位[:：为]")
 
 _DOTTED = re.compile(r"((?:[A-Z]|\d{1,2})(?:\s?[.．]\s?\d{1,3}(?!\d)){1,5})(?:[.．、](?!\s*\d))?")
-# What follows a number that is cited or is a measure, and never follows a clause's own number.
+# What follows a number that is cited, or one that is a measure, and never follows a clause's own number.
 _CITED = re.compile(
-    r"\s*(?:的|[，,。；;)）~～—%％‰℃°×/]|[、和及或至与到-]\s*[第\d]|条(?![件款文例形码])|第.{1,6}[款项]|之?规定的"
-    r"|(?:[kcm]?m|k?[gNVW]|[Mk]Pa|min|[hst])(?![A-Za-z])|倍|毫米|厘米|公里|千米|米|吨|秒|万)"
-    r"|规定[，了]|所[列述指规称]|中[的所规]|[款项节章][的规所]|、|以[上下外内]|小时|分钟"
+    r"\s*(?:的|[，,。；;)）~～]|[、和及或至与到—-]\s*(?:第|\d+(?:\.\d|\s*[条、]))"
+    r"|条(?![件款文例形码石])|第.{1,6}[款项]|之?规定的)"
+    r"|规定[，了]|所[列述指规称]|中[的所规]|[款项节章][的规所]"
+)
+_MEASURE = re.compile(
+    r"\s*(?:[%％‰℃°×/]|(?:[kcm]?m|k?[gNVW]|[Mk]Pa|min|[hst])(?![A-Za-z形型值])"
+    r"|倍|(?:[毫厘千]?米|公里|吨|秒|万)(?![轨标位表能向]))|以[上下外内]|小时|分钟"
 )
 _PUNCTUATION = re.compile(r"[，,。；;！？!?]|[:：]$")
 
 
 @dataclass(frozen=True, slots=True)
 class Numbered:
-    """A line that opens with a clause number. `order` sorts as clauses do; an appendix's letter is left out."""
+    """A line that opens with a clause number. `order` is its parts, less an appendix's letter."""
 
     label: str
     order: tuple[int, ...]
@@ -52,10 +56,12 @@ def numbered(text: str) -> Numbered | None:
         return None
     number = "".join(unicodedata.normalize("NFKC", found[1]).split())
     order = tuple(number_value(part) for part in number.split(".") if not part.isupper())
+    if not article and len(order) == 2 and _MEASURE.match(text, found.end()):
+        return None
     rest = text[found.end() :]
     label = "".join(found[0].split()) if article else number
     inserted = number_value(article[2]) if article and article[2] else 0
-    return Numbered(label, order, inserted, rest.strip().lstrip(":：").strip(), not rest[:1].strip())
+    return Numbered(label, order, inserted, rest.strip().lstrip(":：、．").strip(), not rest[:1].strip())
 
 
 def is_title(text: str) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from knowledge_base.outline.markers import SINGLE, Numbered, is_title, numbered
+from knowledge_base.clauses import number_value
+from knowledge_base.outline.markers import ORDINAL, SINGLE, Numbered, is_title, numbered
 from knowledge_base.readers.lines import Line
 
 LOOK_AHEAD = 3
-_MAY_CITE = re.compile("规定|要求|所|中|同样|也|亦|不适用|适用")
+_MAY_CITE = re.compile("规定|要求的|所[列述指规称]|中[的所规]|同样|[也亦不]?适用")
 
 
 def clause_starts(lines: Sequence[Line]) -> dict[int, Numbered]:
@@ -21,11 +23,21 @@ def clause_starts(lines: Sequence[Line]) -> dict[int, Numbered]:
     if articles and (min(articles) == min(found) or len(articles) * 3 > len(found)):
         return _in_sequence(articles)
     dotted = _in_sequence({index: start for index, start in found.items() if index not in articles})
-    return dict(sorted((dotted | _chapters(lines, dotted)).items()))
+    # One 3.5 among many paragraphs is a measure, and would swallow all that follow it.
+    if (
+        len(dotted) == 1
+        and len(lines) > 5
+        and all(len(s.order) == 2 and max(s.order) > 1 for s in dotted.values())
+    ):
+        dotted = {}
+    chapters = _chapters(lines, dotted)
+    if not dotted and (len(chapters) < 2 or any(ORDINAL.match(line.text) for line in lines[: min(chapters)])):
+        return {}
+    return dict(sorted((dotted | chapters).items()))
 
 
 def follows(previous: Numbered, start: Numbered) -> bool:
-    """Whether nothing is missing between two numbers: 5.2.1 may precede 5.2.1.1, 5.2.2, 5.3, 5.3.1 or 6.0.1."""
+    """Whether nothing lies between: 5.2.1 may precede 5.2.1.1, 5.2.2, 5.3, 5.3.1 or 6.0.1."""
     before, after = previous.order, start.order
     if before == after or start.inserted:
         return before == after and start.inserted == previous.inserted + 1
@@ -56,45 +68,53 @@ def _is_own_number(previous: Numbered | None, start: Numbered, ahead: Sequence[N
     if twin and (doubtful or twin.spaced > start.spaced) and not _MAY_CITE.match(twin.rest):
         return False
     continued = any(follows(start, other) for other in ahead)
+    # Nobody leaves a space after an article that is only cited.
+    plausible = (start.spaced and start.is_article) or (
+        not doubtful and (start.spaced or start.is_article or len(start.order) > 2)
+    )
     if previous is None:
-        return continued or (not doubtful and (start.spaced or start.is_article or len(start.order) > 2))
-    if follows(previous, start):
+        return continued or plausible
+    if follows(previous, start) or (start.label == previous.label and plausible and start.spaced):
         return True
-    if start.label == previous.label and not doubtful and start.spaced:
-        return True
-    # The sequence goes on without this line, unless the line starts a sequence of its own.
-    if ahead and follows(previous, ahead[0]):
-        return False
-    if restarts(previous, start):
-        return continued or not doubtful
     if (start.order, start.inserted) > (previous.order, previous.inserted):
-        skipped = any(follows(previous, other) and other.order < start.order for other in ahead)
-        return (continued and not skipped) or (
-            not (doubtful or skipped) and (start.spaced or len(start.order) > 2)
-        )
-    return continued and not doubtful
+        # A number that jumps ahead is cited if the numbers that it skipped are still to come.
+        early = any(follows(previous, other) and other.order <= start.order for other in ahead)
+        return not early and (continued or plausible)
+    # A number that goes back is cited if the sequence goes on without it.
+    if (
+        ahead
+        and follows(previous, ahead[0])
+        and not (follows(start, ahead[0]) and plausible and start.spaced)
+    ):
+        return False
+    return (continued and not doubtful) or (restarts(previous, start) and plausible)
+
+
+def outer_heading(lines: Sequence[Line], low: int, high: int) -> int | None:
+    """A title such as （三）… between two clauses. With no item before it, it opens a new part."""
+    for index in range(low + 1, high):
+        found = ORDINAL.match(lines[index].text)
+        if found and number_value(found[1] or found[2]) > 1 and is_title(lines[index].text):
+            return None if any(ORDINAL.search(line.text) for line in lines[max(low, 0) : index]) else index
+    return None
 
 
 def _chapters(lines: Sequence[Line], dotted: Mapping[int, Numbered]) -> dict[int, Numbered]:
-    """Lines such as "5 线路". They look like items, so they count only where the dotted numbers call for them."""
+    """Lines such as "5 线路". They look like items, so the dotted numbers must call for them."""
     chapters: dict[int, Numbered] = {}
     if any(start.label[0].isupper() for start in dotted.values()):
         return chapters
-    for low, high in zip([-1, *dotted], [*dotted, len(lines)], strict=True):
+    for low, high in pairwise([-1, *dotted, len(lines)]):
         singles = {index: start for index in range(low + 1, high) if (start := _single(lines[index]))}
-        previous, following = dotted.get(low), dotted.get(high)
-        fresh = not previous or not following or following.order <= previous.order
-        if following:
-            chapters |= _leading_up(
-                singles, 0 if fresh or not previous else previous.order[0], following.order[0]
-            )
-        if fresh:
-            rest = {index: start for index, start in singles.items() if index not in chapters}
-            chapters |= (
-                _leading_on(rest, previous.order[0] if previous else 0, lines)
-                if not following or previous
-                else {}
-            )
+        last = dotted[low].order if low in dotted else (0,)
+        outer = outer_heading(lines, low, high) if low in dotted else None
+        ends = high not in dotted or outer is not None or dotted[high].order <= last
+        if high in dotted:
+            after = {index: start for index, start in singles.items() if index > (outer or low)}
+            chapters |= _leading_up(after, 0 if ends else last[0], dotted[high].order[0])
+        if ends:
+            before = {i: start for i, start in singles.items() if i < (outer or high) and i not in chapters}
+            chapters |= _leading_on(before, last[0], lines)
     return chapters
 
 
@@ -105,7 +125,7 @@ def _single(line: Line) -> Numbered | None:
 
 
 def _leading_up(singles: Mapping[int, Numbered], last: int, coming: int) -> dict[int, Numbered]:
-    """The chapters after `last` up to `coming`, found backwards, because items come before the true heading."""
+    """The chapters after `last` up to `coming`, found backwards, as items precede the true heading."""
     found: dict[int, Numbered] = {}
     for index, start in reversed(list(singles.items())):
         wanted = coming - len(found)
@@ -122,7 +142,10 @@ def _leading_on(singles: Mapping[int, Numbered], last: int, lines: Sequence[Line
         number = start.order[0]
         has_body = index + 1 < len(lines) and (index + 1 not in singles or singles[index + 1].order == (1,))
         is_next_item = item == number - 1 and not lines[index].level
-        if number == last + len(found) + 1 and is_title(start.rest) and has_body and not is_next_item:
+        titled = is_title(start.rest) or (
+            last > 0 and len(start.rest) <= 12 and is_title(start.rest.rstrip("。"))
+        )
+        if number == last + len(found) + 1 and titled and has_body and not is_next_item:
             found[index], item = start, None
         else:
             item = number

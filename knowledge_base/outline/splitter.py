@@ -1,5 +1,6 @@
 """A document's lines into points: one for each clause, and for each paragraph that stands outside any."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -25,11 +26,13 @@ from knowledge_base.readers.lines import Body, Line
 
 SECTION_SEPARATOR = " / "
 MOST_GAPS_NAMED = 20
+# In a handbook of questions and answers, each question is the title of what follows it.
+_QUESTION = re.compile(r"(?:\d{1,4}[.．、]\s*)?(?:问[:：]\s*(.{2,100})|([^。]{2,100}[？?]))")
 
 
 def split_document(body: Body, name: str, fallback_name: str) -> tuple[list[Point], list[str]]:
     """The points, without ids, and notes on what was left out or seems to be missing."""
-    lines = without_contents(body.lines)
+    lines = without_contents([_unhashed(line) for line in body.lines])
     title = body.title or find_title(lines)
     title_at = next((index for index, line in enumerate(lines[:20]) if line.text == title), None)
     lines = [line for index, line in enumerate(lines) if index != title_at]
@@ -37,6 +40,12 @@ def split_document(body: Body, name: str, fallback_name: str) -> tuple[list[Poin
     for appendix, part in _parts(lines):
         splitter.split(part, appendix)
     return splitter.points, splitter.notes()
+
+
+def _unhashed(line: Line) -> Line:
+    """Markdown that was saved in another format keeps its # marks as text."""
+    marks = re.match(r"(#{1,6}) +(?=\S)", line.text)
+    return replace(line, text=line.text[marks.end() :], level=len(marks[1])) if marks else line
 
 
 def _parts(lines: Sequence[Line]) -> Iterator[tuple[tuple[str, str], list[Line]]]:
@@ -100,7 +109,9 @@ class _Splitter:
     def split(self, lines: Sequence[Line], appendix: tuple[str, str]) -> None:
         label, name = appendix
         starts = clause_starts(lines)
-        self._find_gaps(list(starts.values()))
+        # A commentary explains only some of the clauses.
+        if label != "条文说明":
+            self._find_gaps(list(starts.values()))
         headings = find_headings(lines, starts)
         opening = list(lines[: min(headings, default=len(lines))])
         if starts and not label:
@@ -138,9 +149,10 @@ class _Splitter:
         clause = start.label if start.label[0].isupper() else f"{place.clause} {start.label}".strip()
         if has_children and not body and (not start.rest or is_title(start.rest.rstrip("。"))):
             return
-        titled = (
-            bool(body) and is_title(start.rest) and len(start.rest) <= 24 and not start.rest[-1].isdigit()
-        )
+        if not start.rest and len(body) > 1 and not start.is_article and is_title(body[0].text):
+            # A defined term stands on the line below its number.
+            start, body = replace(start, rest=body[0].text), body[1:]
+        titled = bool(body) and not start.is_article and is_title(start.rest)
         own = [replace(line, text=start.rest)] if start.rest and not titled else []
         if not own and not body:
             self._gaps.append(f"{clause} 没有内容")
@@ -149,13 +161,17 @@ class _Splitter:
         )
 
     def _add_paragraphs(self, lines: Sequence[Line], place: Point) -> None:
-        group: list[Line] = []
+        groups: list[list[Line]] = []
         for line in lines:
-            if group and not _belongs(line, group):
-                self._add(group, place)
-                group = []
-            group.append(line)
-        self._add(group, place)
+            if groups and _belongs(line, groups[-1]):
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+        for first, *rest in groups:
+            if rest and (question := _QUESTION.fullmatch(first.text)):
+                self._add(rest, replace(place, title=question[1] or question[2]), first.page)
+            else:
+                self._add([first, *rest], place)
 
     def _add(self, lines: Sequence[Line], place: Point, page: int | None = None) -> None:
         """One point, or several if the text is longer than a point may be."""
@@ -182,8 +198,10 @@ def _path(appendix: str, stack: Sequence[Heading]) -> str:
 
 
 def _belongs(line: Line, group: Sequence[Line]) -> bool:
-    """Whether a line makes sense only with those before it: an item, a table, a note, or what a title names."""
+    """Whether a line needs those before it: an item, a table, a note, or what a title names."""
     last = group[-1]
+    if _QUESTION.fullmatch(line.text) or _QUESTION.fullmatch(group[0].text):
+        return not _QUESTION.fullmatch(line.text)
     if line.is_table:
         return not last.is_table
     if last.text.endswith(("：", ":", "；", ";")) or (

@@ -4,7 +4,8 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
@@ -12,16 +13,16 @@ from typing import Any
 
 import openpyxl
 import xlrd
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
-from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from knowledge_base import limits
 from knowledge_base.files import clean, encrypted, parsing, too_large
 from knowledge_base.readers.scripts import shifted
 from knowledge_base.readers.sheet import Sheet
 
-_MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _FIXED_FORMAT = re.compile(r'[#,]*(0+)(?:\.(0+))?(%?)(?:"([^"]*)")?(?:_.|\\? )*')
 
 
@@ -34,23 +35,22 @@ def read_xlsx(path: Path, data: bytes) -> list[Sheet]:
         parts = {name: archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/")}
         if sum(part.count(b"</row>") for part in parts.values()) > limits.ROWS + 1:
             raise too_large(path, f" {limits.ROWS} 行")
-        # The read-only mode streams cells, where the other would build every cell of a merged range.
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, rich_text=True)
-        return [_xlsx_sheet(sheet, parts[sheet._worksheet_path]) for sheet in book.worksheets]
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, rich_text=True)
+        return [_xlsx_sheet(book, sheet, parts[sheet._worksheet_path]) for sheet in book.worksheets]
 
 
-def _xlsx_sheet(sheet: Any, xml: bytes) -> Sheet:
-    # Some programs write a wrong size, which would cut rows off.
-    sheet.reset_dimensions()
-    rows = [
-        [
-            shown(cell.value, cell.number_format) if cell.value is not None else ""
-            for cell in row[: limits.COLUMNS]
-        ]
-        for row in sheet.iter_rows()
-    ]
-    corners: list[Any] = [range_boundaries(reference.decode()) for reference in _MERGED.findall(xml)]
-    merged = [(top - 1, bottom, left - 1, right) for left, top, right, bottom in corners]
+def _xlsx_sheet(book: Any, sheet: Any, xml: bytes) -> Sheet:
+    # openpyxl's read-only sheets hide merged ranges, and its others build every cell of one, even of a
+    # million rows. Its parser has neither fault, but is private: hence the upper bound in pyproject.toml.
+    parser = WorkSheetParser(
+        io.BytesIO(xml), sheet._shared_strings, True, book.epoch, book._date_formats, rich_text=True
+    )
+    rows = {}
+    for number, cells in parser.parse():
+        filled = (ReadOnlyCell(sheet, **cell) for cell in cells if cell["value"] is not None)
+        rows[number - 1] = {cell.column - 1: shown(cell.value, cell.number_format) for cell in filled}
+    ranges = parser.merged_cells.mergeCell if parser.merged_cells else []
+    merged = [(cells.min_row - 1, cells.max_row, cells.min_col - 1, cells.max_col) for cells in ranges]
     return _sheet(sheet.title, rows, merged, hidden=sheet.sheet_state != "visible")
 
 
@@ -69,12 +69,16 @@ def read_xls(path: Path, data: bytes) -> list[Sheet]:
         return [
             _sheet(
                 sheet.name,
-                [[_xls_cell(book, cell) for cell in row] for row in sheet.get_rows()],
+                {index: _xls_row(book, row) for index, row in enumerate(sheet.get_rows())},
                 sheet.merged_cells,
                 hidden=bool(sheet.visibility),
             )
             for sheet in book.sheets()
         ]
+
+
+def _xls_row(book: Any, row: Sequence[Any]) -> dict[int, str]:
+    return {column: _xls_cell(book, cell) for column, cell in enumerate(row)}
 
 
 def _xls_cell(book: Any, cell: Any) -> str:
@@ -106,15 +110,15 @@ def shown(value: object, number_format: str) -> str:
 
 
 def _sheet(
-    name: str, rows: list[list[str]], merged: Iterable[tuple[int, int, int, int]], hidden: bool
+    name: str, rows: dict[int, dict[int, str]], merged: Iterable[Sequence[int]], hidden: bool
 ) -> Sheet:
     """Repeat each merged cell down its rows. Across its columns it stands once, as a title does."""
-    own = [any(row) for row in rows]
+    # A row with nothing of its own is at most the lower part of a tall row.
+    filled = sorted(index for index, row in rows.items() if any(row.values()))
     for top, bottom, left, _ in merged:
-        value = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
-        for index in range(top + 1, min(bottom, len(rows))):
-            # A row with nothing of its own is only the lower part of a tall row.
-            if own[index]:
-                rows[index] += [""] * (left + 1 - len(rows[index]))
-                rows[index][left] = value
-    return Sheet(name, [(number, row) for number, row in enumerate(rows, 1) if any(row)], hidden)
+        for index in filled[bisect_right(filled, top) : bisect_left(filled, bottom)]:
+            rows[index][left] = rows.get(top, {}).get(left, "")
+    widths = {index: min(max(rows[index]) + 1, limits.COLUMNS) for index in filled}
+    return Sheet(
+        name, [(i + 1, [rows[i].get(column, "") for column in range(widths[i])]) for i in filled], hidden
+    )

@@ -13,7 +13,7 @@ _LATIN_END, _LATIN_START = re.compile(r"[A-Za-z,;:.]$"), re.compile("[A-Za-z]")
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A paragraph, or a whole table in the form of `text_tables`. `level` is that of a heading style, from 1."""
+    """A paragraph, or a table in the form of `text_tables`. `level` is a heading style's, from 1."""
 
     text: str
     page: int | None = None

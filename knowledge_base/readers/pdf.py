@@ -17,8 +17,8 @@ from pdfplumber.utils.exceptions import PdfminerException
 from common.progress import Progress
 from knowledge_base import limits
 from knowledge_base.files import damaged, encrypted, parsing, too_large
-from knowledge_base.outline.markers import opens_paragraph
-from knowledge_base.readers.grid import Grid, table_lines
+from knowledge_base.outline.markers import numbered, opens_paragraph
+from knowledge_base.readers.grid import Cell, Grid, table_lines
 from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
 from knowledge_base.readers.pdf_furniture import remove_furniture
 from knowledge_base.readers.pdf_page import Page, Printed, read_page
@@ -26,6 +26,7 @@ from knowledge_base.readers.plain import with_tables
 from knowledge_base.records import grouped
 
 _CONTINUED = re.compile(r"[(（]?续\s*上?表.{0,12}|表.{0,40}[(（]续[)）]")
+_TWO_COLUMNS = re.compile(r"[^\t]{10,}\t[^\t]{10,}")
 # It warns in English of oddities that it copes with.
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
@@ -96,6 +97,8 @@ def _page_notes(pages: Sequence[Page]) -> Iterator[str]:
             )
         if not page.items and (page.picture or page.drawn):
             return "是扫描件或图片，没有文字，没有导入。请先做文字识别（OCR）"
+        if sum(bool(_TWO_COLUMNS.fullmatch(item.text)) for item in page.items) > max(5, len(page.items) / 2):
+            return "像是分两栏排版，两栏的文字可能混在一起。请核对，或改用 Word 原稿"
         return "有图片，其中的内容没有导入" if page.picture > 0.03 else ""
 
     for message, numbers in grouped((trouble(page), page.number) for page in pages).items():
@@ -141,40 +144,35 @@ class _Flow:
 
     def _continues(self, run: list[tuple[Page, Printed]], page: Page, item: Printed) -> bool:
         last_page, last = run[-1]
+        if page.number > last_page.number + 1:
+            return False
         if last.grid or item.grid:
             return (
                 bool(last.grid and item.grid)
                 and page is not last_page
                 and len(last.grid[0]) == len(item.grid[0])
             )
-        spaced = (
-            page is last_page
-            and item.top - last.top > 1.15 * self._leading * max(1, last.size / self._size) + 1
-        )
+        leading = self._leading * max(1, last.size / self._size)
+        spaced = page is last_page and item.top - last.top > 1.15 * leading + 1
         text = last.text.rstrip()
-        if (
-            spaced
-            or abs(item.size - last.size) > 0.2 * last.size
-            or LEADER.search(text)
-            or page.number > last_page.number + 1
-        ):
+        has_columns = "\t" in text[12:] or text.count("\t") > 1
+        if spaced or has_columns or abs(item.size - last.size) > 0.2 * last.size or LEADER.search(text):
             return False
-        if "\t" in text[12:] or text.count("\t") > 1:
-            return False
-        (last_left, right), (left, _) = (
-            self._margins[self._layout(last_page)],
-            self._margins[self._layout(page)],
+        room = self._margins[self._layout(last_page)][1] - last.right - item.first_word
+        indent, last_indent = self._indent(page, item), self._indent(last_page, last) if len(run) > 1 else 0
+        indented = indent > last_indent + last.size
+        if text.endswith(SENTENCE_ENDS):
+            # After a full line that ends a sentence, only an indent or a number shows a new paragraph.
+            return room < 0.1 * last.size and not indented and not opens_paragraph(item.text)
+        start = numbered(item.text)
+        as_first_line = indented and abs(indent - self._indent(*run[0])) < last.size / 2
+        opens = (start and start.is_article and start.spaced) or (
+            as_first_line and opens_paragraph(item.text)
         )
-        room = right - last.right - item.first_word
-        if not text.endswith(SENTENCE_ENDS):
-            return room < 2 * last.size
-        # After a full line that ends a sentence, only an indent or a number shows a new paragraph.
-        hanging = last.left - last_left if len(run) > 1 else 0
-        return (
-            room < 0.1 * last.size
-            and item.left - left < hanging + last.size
-            and not opens_paragraph(item.text)
-        )
+        return room < 2 * last.size and not opens
+
+    def _indent(self, page: Page, item: Printed) -> float:
+        return item.left - self._margins[self._layout(page)][0]
 
     @staticmethod
     def _layout(page: Page) -> tuple[int, int]:
@@ -182,11 +180,12 @@ class _Flow:
 
     def _find_margins(self, pages: Sequence[Page]) -> tuple[float, float]:
         lines = [(page, item) for page in pages for item in page.items if item.text]
-        left = min((item.left for _, item in lines), default=0.0)
+        lefts = sorted(item.left for _, item in lines) or [0.0]
         rights = sorted(item.right for page, item in lines if _is_broken_off(item, page))
-        if len(rights) < 3:
-            return left, max([pages[0].width - left - self._size, *rights]) if not rights else rights[-1]
-        return median(sorted(item.left for _, item in lines)[: len(rights)]), rights[len(rights) * 2 // 3]
+        if not rights:
+            return lefts[0], pages[0].width - lefts[0]
+        # Not the extremes: punctuation may hang in the margin.
+        return lefts[len(rights) // 4], rights[len(rights) * 2 // 3]
 
 
 def _extended(grid: Grid, more: Grid) -> Grid:
@@ -198,7 +197,7 @@ def _extended(grid: Grid, more: Grid) -> Grid:
         repeated += 1
     rows = more[repeated:]
     # A cell that is merged across the page break has its text on the first page only.
-    merged = {}
+    merged: dict[Cell, Cell] = {}
     for column, cell in enumerate(rows[0] if rows else []):
         if not cell.text and (
             len(merged) == column or grid[-1][column] is grid[max(len(grid) - 2, 0)][column]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
@@ -120,7 +121,7 @@ def _line(row: list[Character]) -> Printed:
     size, baseline = median(c["size"] for c in inked), median(c["matrix"][5] for c in inked)
     row = row[row.index(inked[0]) :]
     pieces = [row[0]["text"]]
-    for previous, character in zip(row, row[1:], strict=False):
+    for previous, character in pairwise(row):
         # Some programs make bold type by printing each character twice.
         if character["text"] == previous["text"] and character["x0"] - previous["x0"] < 0.1 * size:
             continue

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
-from knowledge_base.outline.markers import opens_paragraph
+from knowledge_base.outline.markers import DIVISION, numbered, opens_paragraph
 from knowledge_base.readers.grid import Cell, table_lines
 from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
 from knowledge_base.text_tables import is_row, split_row
@@ -37,16 +36,20 @@ def unwrap(lines: Sequence[str]) -> list[str]:
 
 def with_tables(lines: Sequence[Line]) -> list[Line]:
     """The lines, with each run that has the same number of cells made into a table."""
+    runs: list[tuple[int, list[Line]]] = [(0, [])]
+    for line in lines:
+        cells = [] if line.is_table else _cells(line.text)
+        # A tab also follows an item's number. Such a line is a row only below the headings of a table.
+        if len(cells) == 2 and runs[-1][0] != 2 and opens_paragraph(f"{cells[0]} "):
+            cells = []
+        if len(cells) != runs[-1][0]:
+            runs.append((len(cells), []))
+        runs[-1][1].append(line)
     result: list[Line] = []
-    for count, group in groupby(lines, lambda line: 0 if line.is_table else len(_cells(line.text))):
-        run = list(group)
+    for count, run in runs:
         if count and len(run) > 1:
-            grid = [
-                [Cell(cell.strip()) for cell in _cells(line.text)]
-                for line in run
-                if not _RULE.fullmatch(line.text)
-            ]
-            result += table_lines(grid, run[0].page)
+            rows = [_cells(line.text) for line in run if not _RULE.fullmatch(line.text)]
+            result += table_lines([[Cell(cell.strip()) for cell in row] for row in rows], run[0].page)
         else:
             result += [replace(line, text=line.text.replace("\t", " ")) for line in run]
     return result
@@ -56,12 +59,11 @@ def _cells(line: str) -> list[str]:
     line = line.strip()
     if is_row(line):
         return split_row(line)
-    cells = line.split("\t")
-    # A tab also follows a clause's number, and leads to a page number.
-    numbered = (
-        len(cells) == 2 and opens_paragraph(f"{cells[0]} ") and not _RULE.sub("", cells[1])[:1].isdigit()
-    )
-    return cells if len(cells) > 1 and not numbered and not line.endswith("。") else []
+    if "\t" not in line or line.endswith(SENTENCE_ENDS) or DIVISION.match(line):
+        return []
+    start = numbered(line)
+    is_clause = start and (start.is_article or len(start.order) > 2 or not start.rest[:1].isascii())
+    return [] if is_clause else line.split("\t")
 
 
 def _width(line: str) -> int:

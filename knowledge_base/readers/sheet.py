@@ -1,6 +1,6 @@
 """What the CSV and Excel readers return."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,4 +11,4 @@ class Sheet:
     rows: list[tuple[int, list[str]]]
     hidden: bool = False
     # Whether a row's cells can have slipped sideways, as they do at a comma that is not quoted.
-    delimited: bool = field(default=False, kw_only=True)
+    delimited: bool = False

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from railqa.facade import RailQA
 
 from knowledge_base.report import ImportReport
+from railqa.facade import RailQA
 from railqa.knowledge import Knowledge
 from ui.cli.options import Home, progress_bar
 
@@ -53,7 +53,7 @@ def import_files(
     with RailQA.open(home) as railqa:
         day = effective.date() if effective else None
         run = partial(railqa.knowledge.import_files, files, document=document, effective=day)
-        if not edition and not dry_run and sys.stdin.isatty():
+        if not edition and not dry_run and _at_terminal():
             edition = _ask_for_edition(run, len(files))
         with progress_bar() as progress:
             report = run(edition=edition, dry_run=dry_run, progress=progress)
@@ -66,6 +66,10 @@ def import_files(
         with progress_bar() as progress:
             ready = railqa.prepare(train=not no_train, progress=progress)
         tell(ready)
+
+
+def _at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def _ask_for_edition(run: partial[ImportReport], files: int) -> str:

@@ -1,0 +1,184 @@
+import csv
+import zipfile
+
+import openpyxl
+import pytest
+import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+
+from common.errors import InputError, StorageError
+from knowledge_base import limits
+from knowledge_base.files import clean, decode
+from knowledge_base.tables import read_table, write_table
+
+COLUMNS = {"title": ["标题", "问题"], "text": ["内容", "答案"]}
+CLEAN = '问题,答案\n轨距,"1435 mm，\n直线地段"\n超高,175\n'
+EXPECTED = [{"title": "轨距", "text": "1435 mm，\n直线地段"}, {"title": "超高", "text": "175"}]
+
+
+def values(path):
+    return [row.values for row in read_table(path, COLUMNS, ["text"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (CLEAN, "utf-8"),
+        (CLEAN, "utf-8-sig"),
+        (CLEAN.replace("\n", "\r\n"), "gbk"),
+        (CLEAN.replace("\n", "\r"), "utf-8"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
+        ("线路问答,\n内容,\n,\n" + CLEAN + ",\n\n", "gbk"),
+        (CLEAN.replace("问题,答案", " TITLE ,内 容（必填）*"), "utf-8"),
+        (CLEAN.replace("超高", "问题,答案\n超高"), "utf-8"),
+        ('答案,备注,问题\n"1435 mm，\n直线地段",,轨距\n175,无,超高', "utf-8"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(write, content, encoding):
+    assert values(write("表.csv", content, encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('问题,答案\n甲,"没有闭合\n乙,二\n', "第 2 行的英文引号"),
+        ('问题,答案\n甲,一\n乙,"没有闭合\n丙,"三"\n', "第 3 行的英文引号"),
+        ("问题,答案\n甲,一,二\n", "第 2 行：这一行的列数"),
+        ("问题,答案\n甲,#NAME?\n", "错误值"),
+        ("问题,备注\n甲,一\n", "缺少“text”或“内容”.*现有的列是：问题、备注"),
+        ("内容,内容\n甲,乙\n", "不止一列"),
+        ("", "空文件"),
+        ("\n,\n", "没有内容"),
+        (b"%PDF-1.7\n", "其实是 .pdf"),
+        (bytes(range(256)), "不是 UTF-8"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_the_place_and_cause(write, content, message):
+    with pytest.raises(InputError, match=message):
+        values(write("表.csv", content))
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.text("=+-@'\"\t\n ,;|2~mm轨＝³", min_size=1).map(str.strip).filter(bool), min_size=1))
+def test_written_cells_are_no_formulas_and_read_back_unchanged(tmp_path_factory, cells):
+    path = tmp_path_factory.getbasetemp() / "round.csv"
+    write_table(path, ["标题", "内容"], [("", cell) for cell in cells])
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        assert not any(cell.startswith(tuple("=+-@\t")) for row in csv.reader(file) for cell in row)
+    assert [row["text"] for row in values(path)] == cells
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.text("轨距超高联通铁路一为，。|-+ 0123456789mm±℃\n", max_size=40),
+    st.sampled_from(["utf-8", "gbk", "utf-16"]),
+)
+def test_short_texts_are_decoded_rightly(tmp_path_factory, text, encoding):
+    text = f"内容\n{text}"
+    assert decode(tmp_path_factory.getbasetemp(), text.encode(encoding)) == clean(text)
+
+
+def test_a_failed_write_leaves_the_old_file(write, tmp_path):
+    path = write("old.csv", "旧的")
+
+    def rows():
+        yield ["一"]
+        raise OSError(28, "No space left on device")
+
+    with pytest.raises(StorageError, match="磁盘未满"):
+        write_table(path, ["内容"], rows())
+    assert path.read_text("utf-8") == "旧的"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_xlsx_gives_every_sheet_with_merged_cells_and_numbers_as_shown(tmp_path, knowledge, store):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    raised = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "3"), " kg")
+    rows = [
+        ["维修问答"],
+        ["文件", "条款", "内容"],
+        ["甲规则", "3.10", "文本"],
+        [None, 4.1, 0.05],
+        [None, 5.9, raised],
+    ]
+    for row in [*rows, [None, 5.1, 1435], [None, 5.11, "末条"]]:
+        sheet.append(row)
+    sheet["B4"].number_format, sheet["C4"].number_format = "0.00", "0%"
+    sheet.merge_cells("A1:C1")
+    sheet.merge_cells("A3:A7")
+    book.create_sheet("说明").append(["请勿改动"])
+    second = book.create_sheet("第二页")
+    for row in (["答案", "问题"], ["二", "另一页"], [None, "漏填"]):
+        second.append(row)
+    book.save(tmp_path / "问答.xlsx")
+
+    report = "\n".join(knowledge.import_files([tmp_path / "问答.xlsx"]).lines())
+
+    assert [(p.document, p.clause, p.text) for p in store.points()] == [
+        ("甲规则", "3.10", "文本"),
+        ("甲规则", "4.10", "5%"),
+        ("甲规则", "5.9", "10³ kg"),
+        ("甲规则", "5.10", "1435"),
+        ("甲规则", "5.11", "末条"),
+        ("", "", "二"),
+    ]
+    assert "工作表“说明”缺少" in report
+    assert "工作表“第二页”第 3 行：内容是空的" in report
+
+
+def test_xls_reads_like_xlsx(tmp_path, points_in):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("一")
+    for column, name in enumerate(["文件", "条款", "内容"]):
+        sheet.write(0, column, name)
+    sheet.write_merge(1, 2, 0, 0, "甲规则")
+    sheet.write(1, 1, 3.1, xlwt.easyxf(num_format_str="0.00"))
+    sheet.write(1, 2, "一")
+    sheet.write(2, 1, 27)
+    sheet.write(2, 2, "二")
+    book.save(tmp_path / "旧.xls")
+    found = [(point.document, point.clause, point.text) for point in points_in(tmp_path / "旧.xls")]
+    assert found == [("甲规则", "3.10", "一"), ("甲规则", "27", "二")]
+
+
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("旧.doc", OLE + "WordDocument\0".encode("utf-16-le"), "另存为 Word 文档"),
+        ("旧.wps", OLE + "WordDocument\0".encode("utf-16-le"), "另存为 Word 文档"),
+        ("改名.docx", OLE + "WordDocument\0".encode("utf-16-le"), "是 .doc 格式"),
+        ("密.xlsx", OLE + "EncryptedPackage".encode("utf-16-le"), "已加密"),
+        ("断.docx", b"PK\x03\x04" + bytes(100), "不完整"),
+        ("断.xls", OLE, "不完整"),
+        ("网页.xls", b"<html><table></table></html>", "其实是文本或网页"),
+        ("讲义.pptx", b"slides", "不支持"),
+    ],
+)
+def test_an_unreadable_file_is_refused_with_its_cause(write, knowledge, name, content, message):
+    with pytest.raises(InputError, match=message):
+        knowledge.import_files([write(name, content)])
+
+
+def test_files_past_the_limits_are_refused(write, tmp_path, knowledge):
+    with (tmp_path / "大.csv").open("wb") as file:
+        file.truncate(limits.FILE_BYTES + 1)
+    with zipfile.ZipFile(tmp_path / "胀.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for index in range(limits.UNPACKED_BYTES // 2**24 + 1):
+            archive.writestr(f"word/{index}", bytes(2**24))
+    write("长.csv", "内容\n" + "一\n" * (limits.ROWS + 1))
+    for name, message in [
+        ("大.csv", "100 MB"),
+        ("胀.docx", "解压后"),
+        ("长.csv", "200000 行"),
+        ("无.csv", "找不到"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            knowledge.import_files([tmp_path / name])
