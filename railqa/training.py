@@ -8,7 +8,7 @@ from common.progress import Progress, silent
 from common.settings import Settings
 from knowledge_base.store import Store
 from train.growth import has_outgrown
-from train.job import TrainingReport, can_train, run_job
+from train.job import OnEpoch, TrainingReport, can_train, run_job
 from train.question_sets import read_questions
 from train.recipes import RECIPES
 
@@ -29,6 +29,7 @@ class Training:
         recipe: str = "default",
         seed: int = 0,
         progress: Progress = silent,
+        on_epoch: OnEpoch | None = None,
     ) -> TrainingReport:
         """Train in another process. The labelled `questions` are kept for this and every later training.
 
@@ -48,7 +49,7 @@ class Training:
             "recipe": recipe,
             "seed": seed,
         }
-        return TrainingReport(**run_job("train", arguments, progress))
+        return TrainingReport(**run_job("train", arguments, progress, on_epoch))
 
     def fetch_teacher(self, progress: Progress = silent) -> None:
         if self._settings.teacher != "none" and can_train():

@@ -12,6 +12,7 @@ from qa.encoder_input import Text, collate
 from qa.glossary import Glossary
 from train.dssm import Dssm
 from train.export import to_onnx
+from train.job import EpochDone, OnEpoch
 from train.paddle_setup import paddle
 from train.recipes import Recipe
 from train.teacher import Teacher
@@ -69,6 +70,7 @@ def train_encoder(
     teacher: Teacher | None,
     seed: int,
     progress: Progress = silent,
+    on_epoch: OnEpoch | None = None,
 ) -> tuple[Encoder, Curves]:
     paddle.seed(seed)
     random = np.random.default_rng(seed)
@@ -96,6 +98,8 @@ def train_encoder(
             progress("训练模型", epoch * batches + len(losses), recipe.epochs * batches)
         curves.loss.append(float(np.mean(losses)))
         curves.accuracy.append(_pairwise_accuracy(model, data, validation, random))
+        if on_epoch:
+            on_epoch(EpochDone(epoch + 1, curves.loss[-1], curves.accuracy[-1]))
     curves.test_accuracy = _pairwise_accuracy(model, data, test, random)
     network = to_onnx(model.network, model.network.inputs)
     return Encoder(data.lexicon, model.trained_table(), network, teacher.name if teacher else ""), curves

@@ -19,7 +19,7 @@ from qa.live_index import load_encoder
 from qa.search import Searcher
 from train.encoder_training import train_encoder
 from train.growth import has_outgrown, sketch
-from train.job import TrainingReport
+from train.job import OnEpoch, TrainingReport
 from train.pairs import PairMaker
 from train.recipes import RECIPES
 from train.teacher import open_teacher
@@ -35,7 +35,7 @@ def _is_held_out(question: str) -> bool:
 
 
 def retrain(
-    store: Store, teacher_name: str, recipe_name: str, seed: int, progress: Progress
+    store: Store, teacher_name: str, recipe_name: str, seed: int, progress: Progress, on_epoch: OnEpoch
 ) -> TrainingReport:
     points, recipe, glossary = store.points(), RECIPES[recipe_name], Glossary(store.glossary.all())
     if not points:
@@ -45,7 +45,7 @@ def retrain(
     labelled = [link for link in links if not _is_held_out(link[0])]
     teacher = open_teacher(teacher_name, progress) if recipe.uses_teacher and teacher_name != "none" else None
     data = TrainingSet(points, labelled, glossary, recipe, seed, progress)
-    encoder, curves = train_encoder(data, glossary, recipe, teacher, seed, progress)
+    encoder, curves = train_encoder(data, glossary, recipe, teacher, seed, progress, on_epoch)
     del data, teacher
 
     # Labelled questions are left out of these indexes, or they would be found by their own words.
