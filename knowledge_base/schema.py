@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 # The newest migration. Comparing it with the database spares most runs the import of Alembic.
-VERSION = "0001"
+VERSION = "0002"
 # Days are ISO strings, which sort as dates do.
 ALWAYS = ""
 FOREVER = "9999-12-31"
@@ -78,4 +78,61 @@ models = sa.Table(
     sa.Column("created", sa.Text, nullable=False),
     sa.Column("info", sa.JSON, nullable=False),
     sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+# `password` is an Argon2 hash.
+accounts = sa.Table(
+    "accounts",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("password", sa.Text, nullable=False),
+)
+
+# Only a token's SHA-256 is kept. A browser's sign-in is a token that expires.
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("account", sa.Text, nullable=False),
+    sa.Column("label", sa.Text, nullable=False),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("expires", sa.Text),
+)
+
+# The question log. It names no person. `wording` is the question without its spacing and punctuation.
+asked = sa.Table(
+    "asked",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, index=True),
+    sa.Column("time", sa.Text, nullable=False, index=True),
+    sa.Column("conversation", sa.Text, nullable=False, index=True),
+    sa.Column("question", sa.Text, nullable=False),
+    sa.Column("wording", sa.Text, nullable=False, index=True),
+    sa.Column("previous", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("point", sa.Text, nullable=False),
+    sa.Column("correct", sa.Boolean),
+    sa.Column("settled", sa.Boolean, nullable=False),
+)
+
+test_sets = sa.Table(
+    "test_sets",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("questions", sa.JSON, nullable=False),
+)
+
+test_runs = sa.Table(
+    "test_runs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("test_set", sa.Integer, nullable=False),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("scores", sa.JSON, nullable=False),
+    sa.Column("results", sa.JSON, nullable=False),
 )

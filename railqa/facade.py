@@ -21,11 +21,24 @@ from train.evaluation import Evaluation, evaluate
 from train.question_sets import LabelledQuestion, read_questions
 
 if TYPE_CHECKING:
+    from railqa.accounts import Accounts
+    from railqa.jobs import Jobs
     from railqa.knowledge import Knowledge
+    from railqa.library import Library
+    from railqa.question_log import QuestionLog
     from railqa.voice import Voice
 
 LONGEST_QUESTION = 1000
 SAMPLE = Path(__file__).parent / "sample"
+
+
+def checked_question(question: str) -> str:
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"问题有 {len(question)} 个字，最多 {LONGEST_QUESTION} 个。请缩短后再问。")
+    question = clean(question).strip()
+    if not question:
+        raise InputError("问题是空的。请输入要问的内容，例如“标准轨距是多少”。")
+    return question
 
 
 class RailQA:
@@ -56,6 +69,9 @@ class RailQA:
         return sample
 
     def close(self) -> None:
+        for service in ("jobs", "log"):
+            if service in vars(self):
+                getattr(self, service).close()
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -76,6 +92,30 @@ class RailQA:
 
         return Voice(self.settings, self.points)
 
+    @cached_property
+    def accounts(self) -> "Accounts":
+        from railqa.accounts import Accounts
+
+        return Accounts(self.store.database)
+
+    @cached_property
+    def jobs(self) -> "Jobs":
+        from railqa.jobs import Jobs
+
+        return Jobs()
+
+    @cached_property
+    def library(self) -> "Library":
+        from railqa.library import Library
+
+        return Library(self.points)
+
+    @cached_property
+    def log(self) -> "QuestionLog":
+        from railqa.question_log import QuestionLog
+
+        return QuestionLog(self.store)
+
     def points(self) -> list[Point]:
         """The points in force. The same list is returned until something changes."""
         return self._index.current().points
@@ -92,11 +132,7 @@ class RailQA:
 
     def ask(self, question: str, conversation: str | None = None) -> Reply:
         """Questions that share a `conversation` key may follow up on one another."""
-        if len(question) > LONGEST_QUESTION:
-            raise InputError(f"问题有 {len(question)} 个字，最多 {LONGEST_QUESTION} 个。请缩短后再问。")
-        question = clean(question).strip()
-        if not question:
-            raise InputError("问题是空的。请输入要问的内容，例如“标准轨距是多少”。")
+        question = checked_question(question)
         last = None if conversation is None else self._conversations.last(conversation)
         reply, turn = self._filled().answerer.answer(question, last)
         if conversation is not None:

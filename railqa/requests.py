@@ -14,6 +14,13 @@ _FORM = '请求应是一个 JSON 对象，例如 {"question": "标准轨距是�
 
 
 def answer_request(railqa: RailQA, request: bytes, allow_audio: bool, scope: str = "") -> Reply:
+    asked, conversation = read_request(request, allow_audio, scope)
+    return (
+        railqa.ask_aloud(asked, conversation) if isinstance(asked, Path) else railqa.ask(asked, conversation)
+    )
+
+
+def read_request(request: bytes, allow_audio: bool, scope: str = "") -> tuple[str | Path, str | None]:
     """`audio` names a file, so only local callers may use it. Conversations of different scopes never meet."""
     fields = _parse(request)
     question, audio, key = fields.get("question"), fields.get("audio"), fields.get("conversation")
@@ -23,10 +30,10 @@ def answer_request(railqa: RailQA, request: bytes, allow_audio: bool, scope: str
     if audio is not None and not allow_audio:
         raise InputError("这里不接受 audio。请用 question 发送文字。")
     if isinstance(audio, str) and question is None:
-        return railqa.ask_aloud(Path(audio), conversation)
+        return Path(audio), conversation
     if not isinstance(question, str) or audio is not None:
         raise InputError(f"请提供字符串 question{' 或 audio，二者选一' if allow_audio else ''}。{_FORM}")
-    return railqa.ask(question, conversation)
+    return question, conversation
 
 
 def _parse(request: bytes) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from common.errors import RailQAError
-from ui.cli import asking, knowledge, speech, training
+from ui.cli import asking, knowledge, serving, speech, training
 
 app = typer.Typer(
     help="铁路技术规章问答：离线运行，答案逐字引自条文。",
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (asking, knowledge, training, speech):
+for commands in (asking, serving, knowledge, training, speech):
     app.add_typer(commands.app)
 
 

@@ -1,0 +1,136 @@
+"""What staff asked, what they thought of the answers, and the questions that wait for a trainer."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import date, timedelta
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from common.errors import InputError, StorageError
+from knowledge_base import schema
+from knowledge_base.browsing import get_point
+from knowledge_base.database import now
+from knowledge_base.files import clean
+from knowledge_base.store import Store
+from qa.reply import Reply
+from railqa.facade import checked_question
+from railqa.held_out import held_out, wording
+
+KEPT_DAYS = 90
+_c = schema.asked.c
+_WAITING = ~_c.settled & sa.func.coalesce(~_c.correct, _c.status != "answered")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Asked:
+    """`previous` is the question before it in its conversation, and `point` the id of the answer given."""
+
+    id: str
+    time: str
+    question: str
+    previous: str
+    status: str
+    point: str
+    correct: bool | None
+    # In the queue, how often it was asked.
+    times: int = 1
+
+
+_FIELDS = (_c.id, _c.time, _c.question, _c.previous, _c.status, _c.point, _c.correct)
+
+
+class QuestionLog:
+    """Written by a thread of its own, so that an answer never waits for an import's write lock."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._writer = ThreadPoolExecutor(1)
+        self.forget_old()
+
+    def close(self) -> None:
+        self._writer.shutdown()
+
+    def record(self, question: str, reply: Reply, conversation: str | None = None) -> str:
+        """Returns the id by which the reply can be rated."""
+        entry, question = uuid4().hex, clean(question).strip()
+        key = hashlib.sha256(ascii(conversation).encode()).hexdigest()[:32] if conversation else entry
+
+        def write(connection: sa.Connection) -> None:
+            earlier = sa.select(schema.asked).where(_c.conversation == key).order_by(_c.number.desc())
+            last = connection.execute(earlier.limit(1)).first()
+            asked, previous = question, last.question if last else ""
+            if last and last.status == "clarify" and reply.point and reply.point.id in last.point.split("\n"):
+                # Picking a choice completes the question before it.
+                asked, previous = last.question, last.previous
+                connection.execute(schema.asked.delete().where(_c.number == last.number))
+            points = [reply.point] if reply.point else [choice.point for choice in reply.choices]
+            values = {"question": asked, "wording": wording(asked), "previous": previous, "settled": False}
+            values |= {"status": reply.status, "point": "\n".join(point.id for point in points)}
+            connection.execute(schema.asked.insert().values(id=entry, time=now(), conversation=key, **values))
+
+        self._write(write)
+        return entry
+
+    def rate(self, entry: str, correct: bool) -> None:
+        update = schema.asked.update().where(_c.id == entry).values(correct=correct)
+        self._write(lambda connection: connection.execute(update))
+
+    def forget_old(self) -> None:
+        """Deletes what is older than `KEPT_DAYS`. A server calls it every hour."""
+        delete = schema.asked.delete().where(_c.time < (date.today() - timedelta(KEPT_DAYS - 1)).isoformat())
+        self._write(lambda connection: connection.execute(delete))
+
+    def recent(self, offset: int = 0, limit: int = 50) -> list[Asked]:
+        return self._read(sa.select(*_FIELDS).order_by(_c.number.desc()).offset(offset).limit(limit))
+
+    def queue(self, offset: int = 0, limit: int = 50) -> list[Asked]:
+        """The questions that got no answer or a wrong one, the most frequent first."""
+        columns = sa.func.max(_c.number).label("latest"), sa.func.count().label("times")
+        groups = sa.select(*columns).where(_WAITING).group_by(_c.wording).subquery()
+        query = sa.select(*_FIELDS, groups.c.times).where(_c.number == groups.c.latest)
+        return self._read(query.order_by(groups.c.times.desc(), _c.number.desc()).offset(offset).limit(limit))
+
+    def link(self, question: str, point_id: str, author: str = "", asked_as: str = "") -> None:
+        """From now on this point answers the question, and the next training learns from the pair.
+
+        `asked_as` is the queue's question, if the trainer has reworded it.
+        """
+        question, point = checked_question(question), get_point(self._store, point_id)
+        key = wording(question)
+        if test_set := held_out(self._store).get(key):
+            raise InputError(
+                f"这个问题在测试题集“{test_set}”里，关联后成绩就不可信了。请改为补充口语对照，或先删除该题集。"
+            )
+        links = self._store.links
+        links.remove([(q, id) for q, id in links.all() if id != point.id and wording(q) == key], author)
+        links.add([(question, point.id)], author)
+        for settled in {question, asked_as or question}:
+            self.dismiss(settled)
+
+    def dismiss(self, question: str) -> None:
+        """Takes a question off the queue, until it next goes unanswered."""
+        update = schema.asked.update().where(_c.wording == wording(question)).values(settled=True)
+        self._write(lambda connection: connection.execute(update))
+
+    def _write(self, work: Callable[[sa.Connection], object]) -> None:
+        def write() -> None:
+            try:
+                with self._store.database.writing() as connection:
+                    work(connection)
+            except (StorageError, sa.exc.SQLAlchemyError) as error:
+                _log.warning("提问记录没有写入。%s", error)
+
+        self._writer.submit(write)
+
+    def _read(self, query: sa.Executable) -> list[Asked]:
+        def read() -> list[Asked]:
+            with self._store.database.reading() as connection:
+                return [Asked(*row) for row in connection.execute(query)]
+
+        # Behind the writes that are waiting, so that it sees them.
+        return self._writer.submit(read).result()

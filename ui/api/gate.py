@@ -1,0 +1,83 @@
+"""What every request passes first: the check of its origin, its identity and the limit on its size."""
+
+from fastapi import HTTPException, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from common.errors import RailQAError
+from knowledge_base.limits import MEGABYTE
+from railqa.accounts import Role
+from ui.api.access import Policy, Visitor
+from ui.api.errors import error_response
+
+LARGEST_REQUEST = MEGABYTE
+# A minute of 48 kHz stereo in 32-bit floats is 22 MB.
+LARGEST_RECORDING = 25 * MEGABYTE
+LARGEST_UPLOAD = 500 * MEGABYTE
+_HEADERS = {
+    # Gradio needs inline and evaluated scripts. The browser is still kept from every other address.
+    "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
+    "frame-ancestors 'none'; form-action 'self'; base-uri 'self'; object-src 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+        self._app = app
+        self._policy = policy
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        request = Request(scope)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        try:
+            if _from_another_site(request):
+                raise HTTPException(403, "不接受其他网站发来的请求。请直接打开本服务的地址。")
+            request.state.visitor = await run_in_threadpool(self._policy.identify, request)
+            receive = _limited(request, receive, _largest(request.state.visitor, scope["path"]))
+        except (HTTPException, RailQAError) as error:
+            return await error_response(request, error)(scope, receive, send_with_headers)
+        await self._app(scope, receive, send_with_headers)
+
+
+def _from_another_site(request: Request) -> bool:
+    headers = request.headers
+    if origin := headers.get("origin"):
+        return origin.partition("://")[2] not in (headers.get("host"), headers.get("x-forwarded-host"))
+    # Another site may link to a page, but may not load or download anything.
+    is_link = headers.get("sec-fetch-dest") == "document" and not request.scope["path"].startswith("/api/")
+    return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
+
+
+def _largest(visitor: Visitor, path: str) -> int:
+    if path == "/api/hear":
+        return LARGEST_RECORDING
+    is_upload = path.endswith(("/api/import", "/gradio_api/upload"))
+    return LARGEST_UPLOAD if is_upload and visitor.may(Role.TRAINER) else LARGEST_REQUEST
+
+
+def _limited(request: Request, receive: Receive, limit: int) -> Receive:
+    """Counts what arrives as well, because a chunked request states no length."""
+    too_large = HTTPException(413, f"请求超过了 {limit // MEGABYTE} MB 的上限。请缩短内容，或分几次发送。")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    received = 0
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise too_large
+        return message
+
+    return counted

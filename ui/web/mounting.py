@@ -1,0 +1,81 @@
+"""Mounts a Gradio page so that only its role reaches it, and only by the routes that pages use."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urlencode
+
+import gradio as gr
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+from gradio_client.utils import is_file_obj, is_http_url_like, traverse
+from starlette.middleware import Middleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from knowledge_base.limits import FILE_BYTES
+from railqa.accounts import Role
+from ui.api.errors import error_response
+from ui.web.rendering import STATIC
+
+# Gradio's file, proxy and queue routes are not among them. Downloads go through the API.
+_USED = re.compile(
+    r"/(config|theme\.css|manifest\.json|favicon\.ico|(assets|static|svelte)/.+|gradio_api/run/predict)?"
+)
+_UPLOAD = "/gradio_api/upload"
+_FONTS = ("system-ui", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "sans-serif")
+
+
+class PageGate:
+    def __init__(self, app: ASGIApp, path: str, role: Role) -> None:
+        self._app, self._path, self._role = app, path, role
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._refusal(Request(scope)) or self._app)(scope, receive, send)
+
+    def _refusal(self, request: Request) -> Response | None:
+        route = request.scope["path"].removeprefix(self._path.rstrip("/"))
+        visitor = request.state.visitor
+        if route == "/" and not visitor.may(self._role):
+            return RedirectResponse(f"/login?{urlencode({'next': self._path})}", 303)
+        try:
+            visitor.require(self._role)
+            if not (_USED.fullmatch(route) or (route == _UPLOAD and self._role is not Role.STAFF)):
+                raise HTTPException(404, "没有这个地址，或请求方法不对。接口见 /api/openapi.json。")
+        except HTTPException as error:
+            return error_response(request, error)
+        return None
+
+
+async def _refuse_remote_files(request: Request) -> None:
+    """Gradio would download any input that names a file by its URL."""
+
+    def check(file: dict[str, str]) -> None:
+        if is_http_url_like(file["path"]):
+            raise HTTPException(400, "不接受网址。请上传文件。")
+
+    if request.scope["path"].endswith("/predict"):
+        with suppress(ValueError):
+            traverse(await request.json(), check, is_file_obj)
+
+
+def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
+    theme = gr.themes.Base(primary_hue="blue", neutral_hue="slate", font=_FONTS, font_mono=("monospace",))
+    # Gradio keeps a copy of the page's settings for each recent tab. No handler relies on it.
+    blocks.state_session_capacity = 200
+    gr.mount_gradio_app(
+        app,
+        blocks,
+        path.rstrip("/"),
+        app_kwargs={
+            "middleware": [Middleware(PageGate, path=path, role=role)],
+            "dependencies": [Depends(_refuse_remote_files)],
+        },
+        theme=theme,
+        css_paths=sorted(STATIC.glob("*.css")),
+        head='<link rel="icon" href="/ui/icon.svg">',
+        footer_links=[],
+        max_file_size=FILE_BYTES,
+        show_error=False,
+        ssr_mode=False,
+        mcp_server=False,
+        enable_monitoring=False,
+    )

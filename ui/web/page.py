@@ -1,0 +1,103 @@
+"""What the pages share: their frame, and the one way in which an event reaches a handler."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+import gradio as gr
+
+from railqa import RailQA, RailQAError
+from ui.api.access import Visitor
+from ui.web.rendering import render
+
+PAGE_SIZE = 20
+Updates = dict[Any, Any]
+
+
+@dataclass(frozen=True)
+class Event:
+    """`tab` names the browser tab. `data` holds the `data-` attributes of the element that was pressed."""
+
+    visitor: Visitor
+    tab: str
+    data: dict[str, Any]
+
+    def text(self, name: str) -> str:
+        return str(self.data.get(name, ""))
+
+    def number(self, name: str) -> int:
+        text = self.text(name)
+        return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+class Page:
+    """Made inside a `gr.Blocks`. Nothing about a visit is kept on the server: the browser holds it."""
+
+    def __init__(self, railqa: RailQA, blocks: gr.Blocks, path: str) -> None:
+        self.railqa = railqa
+        self.load = blocks.load
+        # The tab that is being filled.
+        self.tab: Any = None
+        self._path = path
+        self._header = view(value=self._render_header(Visitor(None)), elem_id="header")
+        self._signal = gr.HTML(
+            html_template="",
+            js_on_load="watch('value', () => import('/ui/page.js').then(page => page.receive(props.value)))",
+            elem_id="signal",
+        )
+        self.on(self.load, self._show_header, outputs=[self._header])
+
+    def on(
+        self,
+        triggers: Any,
+        handler: Callable[..., Updates],
+        inputs: Sequence[Any] = (),
+        outputs: Sequence[Any] = (),
+    ) -> None:
+        """Calls `handler(event, *inputs)`, and shows a `RailQAError` as a notice."""
+
+        def handle(request: gr.Request, event: gr.EventData, *values: Any) -> Updates:
+            data = event._data if isinstance(event._data, dict) else {}
+            try:
+                updates = handler(Event(request.state.visitor, request.session_hash or "", data), *values)
+            except RailQAError as error:
+                updates = self.signal("notice", text=str(error), error=True)
+            return updates or {self._signal: gr.skip()}
+
+        for listen in triggers if isinstance(triggers, list) else [triggers]:
+            listen(
+                handle,
+                list(inputs),
+                [self._signal, *outputs],
+                api_visibility="undocumented",
+                # The queue would add a stream for each tab, and a poll's delay to each answer.
+                queue=False,
+                show_progress="hidden",
+            )
+
+    def signal(self, name: str, **detail: object) -> Updates:
+        """An update that raises the event `railqa:NAME` in the browser."""
+        return {self._signal: json.dumps({"name": name, "detail": detail, "id": uuid4().hex})}
+
+    def notice(self, text: str) -> Updates:
+        return self.signal("notice", text=text)
+
+    def _show_header(self, event: Event) -> Updates:
+        return {self._header: self._render_header(event.visitor)}
+
+    def _render_header(self, visitor: Visitor) -> str:
+        return render("frame.header", visitor=visitor, path=self._path, is_sample=self.railqa.is_sample)
+
+
+def view(*actions: str, script: str = "page", **options: Any) -> Any:
+    """HTML in which pressing `data-action="NAME"` raises the component's event of that name."""
+    # Gradio takes a component's events from the names quoted in its script.
+    start = f"import('/ui/{script}.js').then(script => script.start(element, trigger, {list(actions)}))"
+    return gr.HTML(js_on_load=start, apply_default_css=False, **options)
+
+
+def held() -> gr.Textbox:
+    """A value that the browser keeps between events."""
+    return gr.Textbox("", visible=False)

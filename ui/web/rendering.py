@@ -1,0 +1,62 @@
+"""HTML from templates, which escape every value."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from knowledge_base.differences import describe, shortened
+from knowledge_base.text_tables import Table, TableRow, blocks
+from qa.reply import Span
+from railqa.accounts import Role
+
+STATIC = Path(__file__).parent / "static"
+_STATUSES = {"answered": "已作答", "clarify": "反问", "not_covered": "资料里没有"}
+
+
+def marked(text: str, start: int, marks: Sequence[Span], tag: str = "mark") -> Markup:
+    """A piece that stands at `start` in a point's text, with the marks that fall in it."""
+    html, done = Markup(), 0
+    for low, high in sorted(marks):
+        low, high = max(low - start, done), min(high - start, len(text))
+        if low < high:
+            html += text[done:low] + Markup("<{0}>{1}</{0}>").format(tag, text[low:high])
+            done = high
+    return html + text[done:]
+
+
+def marked_cells(row: TableRow, text: str, marks: Sequence[Span]) -> list[Markup]:
+    cells, position = [], row.start
+    for cell in row.cells:
+        written = cell.replace("|", "\\|")
+        start = max(text.find(written, position, row.end), position)
+        cells.append(marked(cell, start, marks))
+        position = start + len(written)
+    return cells
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(
+    blocks=blocks, marked=marked, marked_cells=marked_cells, describe=describe, Role=Role
+)
+_templates.tests["table"] = lambda block: isinstance(block, Table)
+_templates.filters.update(
+    shortened=shortened,
+    status=_STATUSES.get,
+    percent=lambda share: "–" if share is None else f"{share:.1%}",
+    minute=lambda time: str(time)[:16].replace("T", " "),
+)
+
+
+def render(name: str, **values: object) -> str:
+    """`name` is "file.macro"."""
+    file, macro = name.split(".")
+    return str(getattr(_templates.get_template(f"{file}.html").module, macro)(**values))

@@ -1,0 +1,90 @@
+"""Listening, and running the application until the operator stops it."""
+
+import errno
+import logging
+import os
+import socket
+import ssl
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+
+import uvicorn
+
+from railqa import InputError, RailQA, RailQAError
+from ui.api.access import Policy
+
+_log = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, UnicodeError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"端口 {port} 已被占用。请用 --port 换一个，或先关掉占用它的程序。") from error
+        raise InputError(
+            f"无法在 {host} 的端口 {port} 上提供服务（{error}）。请检查 --host 和 --port。"
+        ) from error
+
+
+def check_certificate(certificate: Path, key: Path | None) -> None:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise InputError(
+            f"无法使用证书 {certificate}（{error.strerror}）。证书和私钥应是配对的 PEM 文件，私钥不能有密码。"
+        ) from error
+
+
+class _Server(uvicorn.Server):
+    on_ready: Callable[[], None]
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self.on_ready()
+
+
+def run(
+    railqa: RailQA,
+    policy: Policy,
+    listener: socket.socket,
+    certificate: Path | None,
+    key: Path | None,
+    on_ready: Callable[[], None],
+) -> None:
+    def ready() -> None:
+        on_ready()
+        Thread(target=_look_after, args=(railqa,), daemon=True).start()
+
+    with TemporaryDirectory(prefix="railqa-uploads-", ignore_cleanup_errors=True) as uploads:
+        os.environ.update(GRADIO_TEMP_DIR=uploads, GRADIO_ANALYTICS_ENABLED="False")
+        from ui.web.app import create_app
+
+        config = uvicorn.Config(
+            create_app(railqa, policy),
+            log_level="warning",
+            ws="none",
+            # The gate must see the real peer, not the one that a header claims.
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
+        )
+        server = _Server(config)
+        server.on_ready = ready
+        server.run([listener])
+
+
+def _look_after(railqa: RailQA) -> None:
+    """Loads the index and the speech models before anyone waits for them, then keeps the log's retention."""
+    try:
+        railqa.examples()
+        railqa.voice.warm_up()
+    except (RailQAError, ImportError) as error:
+        _log.warning("%s", error)
+    while True:
+        railqa.log.forget_old()
+        time.sleep(3600)
