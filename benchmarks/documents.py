@@ -8,10 +8,15 @@ Word and PDF copies of the laws are made by LibreOffice (`soffice`), which must 
 import argparse
 import csv
 import html
+import random
 import re
+import shutil
 import subprocess
+import sys
 import time
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -160,6 +165,36 @@ def scale(shared: Path, scratch: Path) -> None:
             print(f"{name}: {timed(step)[1]:.3f} CPU s")
 
 
+def kills(shared: Path, scratch: Path, times: int = 50) -> None:
+    """Kill a process at random moments while it imports 20,416 points into a home of 490."""
+    base = scratch / "base"
+    with Store.open(base) as store:
+        Knowledge(store).import_files([shared / "data/railway/knowledge.csv"])
+        old = store.points()
+    code = "import sys, pathlib; from railqa.knowledge import Knowledge, Store; print(flush=True);"
+    code += "Knowledge(Store.open(pathlib.Path(sys.argv[1]))).import_files(sys.argv[2:])"
+
+    def run(home: Path, delay: float | None) -> tuple[list[Point], float]:
+        shutil.rmtree(home, ignore_errors=True)
+        shutil.copytree(base, home)
+        command = [sys.executable, "-c", code, str(home), str(shared / "data/statutes/knowledge.csv")]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            assert process.stdout and process.stdout.readline()
+            start = time.monotonic()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(delay)
+            process.kill()
+        seconds = time.monotonic() - start
+        with Store.open(home) as store:
+            return store.points(), seconds
+
+    new, seconds = run(scratch / "killed", None)
+    moments = random.Random(0)
+    states = (run(scratch / "killed", moments.uniform(0.3, 1.1) * seconds)[0] for _ in range(times))
+    found = Counter("old" if state == old else "new" if state == new else "BROKEN" for state in states)
+    print(f"\n{times} kills left the home in these states: {dict(found)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
@@ -168,6 +203,7 @@ def main() -> None:
         laws(shared, Path(scratch))
         emergency_plan(shared)
         scale(shared, Path(scratch))
+        kills(shared, Path(scratch))
 
 
 if __name__ == "__main__":

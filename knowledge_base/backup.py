@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 from common.errors import InputError, StorageError
 from common.model_files import prepared_folder
+from common.settings import Settings
 from knowledge_base import schema
 from knowledge_base.database import WAIT_SECONDS, DamagedDatabase, Database, explained, renew_revision
 from knowledge_base.files import damaged, replacing
@@ -21,23 +22,22 @@ from knowledge_base.store import DATABASE_FILE, Store
 
 # What a restore replaces is kept in this folder of the home.
 REPLACED = "replaced"
-_HOME, _CACHE = "home", "cache"
+_HOME = "home"
 
 
 def backup(store: Store, path: Path, pretrained: bool = True) -> None:
     """The database holds all of a home that is not derived. It may be in use meanwhile."""
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path} 已经存在，而且不是 RailQA 的备份。请换一个文件名。")
-    with replacing(path) as partial, _workspace(store.home) as folder:
+    models = dict(_pretrained_files()) if pretrained else {}
+    with _workspace(store.home) as folder, replacing(path) as partial:
         _copy_database(store.database.path, folder / DATABASE_FILE)
-        cache = prepared_folder("")
-        models = [file for file in sorted(cache.rglob("*")) if pretrained and file.is_file() and file != path]
         with zipfile.ZipFile(
             partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive:
             archive.write(folder / DATABASE_FILE, f"{_HOME}/{DATABASE_FILE}")
-            for file in models:
-                archive.write(file, f"{_CACHE}/{file.relative_to(cache).as_posix()}", zipfile.ZIP_STORED)
+            for name, file in models.items():
+                archive.write(file, name, zipfile.ZIP_STORED)
 
 
 def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
@@ -54,7 +54,7 @@ def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
         except DamagedDatabase as error:
             raise damaged(path) from error
         kept = _set_aside(home, replace)
-        _install_models(folder / _CACHE)
+        _install_models(folder)
         _copy_database(restored, home / DATABASE_FILE)
     return kept
 
@@ -140,11 +140,27 @@ def _set_aside(home: Path, replace: bool) -> Path | None:
         return folder
 
 
+def _model_folders() -> dict[str, Path]:
+    """Where pretrained models are kept on this machine, under their names in a backup."""
+    from huggingface_hub import constants
+
+    return {"cache": prepared_folder(""), "hub": Path(constants.HF_HUB_CACHE)}
+
+
+def _pretrained_files() -> Iterator[tuple[str, Path]]:
+    """All that was prepared, and the voice, which runs just as it was downloaded."""
+    folders = _model_folders()
+    voice = "models--" + Settings.from_environment().kokoro_model.replace("/", "--")
+    for name, part in (("cache", ""), ("hub", f"{voice}/refs"), ("hub", f"{voice}/snapshots")):
+        for file in filter(Path.is_file, sorted((folders[name] / part).rglob("*"))):
+            yield f"{name}/{file.relative_to(folders[name]).as_posix()}", file
+
+
 def _install_models(unpacked: Path) -> None:
     """Each model arrives whole or not at all, and one that this machine has already is left alone."""
-    cache = prepared_folder("")
-    for model in sorted(unpacked.glob("*")):
-        if not (cache / model.name).exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=cache) as folder:
-                Path(shutil.move(model, folder)).replace(cache / model.name)
+    for name, target in _model_folders().items():
+        for model in sorted((unpacked / name).glob("*")):
+            if not (target / model.name).exists():
+                target.mkdir(parents=True, exist_ok=True)
+                with TemporaryDirectory(dir=target) as folder:
+                    Path(shutil.move(model, folder)).replace(target / model.name)

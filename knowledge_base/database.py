@@ -8,7 +8,6 @@ from pathlib import Path
 from uuid import uuid4
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from common.errors import StorageError
 from knowledge_base import schema
@@ -82,6 +81,8 @@ class Database:
             return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
 
     def _migrate(self) -> None:
+        from filelock import FileLock
+
         from knowledge_base.migrations import upgrade
 
         # SQLite does not wait for its lock when two processes turn WAL on together.

@@ -1,6 +1,7 @@
 """How two states of a point differ, in a form short enough to read down a list."""
 
 import re
+from itertools import zip_longest
 
 from rapidfuzz.distance import Levenshtein
 
@@ -27,7 +28,8 @@ _LABELS = {
 def changed_numbers(before: str, after: str) -> list[tuple[str, str]]:
     """The numbers that were replaced, as (old, new). A side is empty where a number came or went."""
     old, new = NUMERAL.findall(before), NUMERAL.findall(after)
-    return [("、".join(old[a:b]), "、".join(new[c:d])) for a, b, c, d in _edits(old, new, gap=0)]
+    spans = _edits(old, new, gap=0)
+    return [pair for a, b, c, d in spans for pair in zip_longest(old[a:b], new[c:d], fillvalue="")]
 
 
 def marked(before: str, after: str) -> str:

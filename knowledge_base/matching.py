@@ -15,6 +15,8 @@ LIKENESS_MOVED = 60
 LIKENESS_IN_PLACE = 35
 LIKENESS_UNNUMBERED = 75
 LIKENESS_ROW = 85
+# A reworded clause is sought among this many unmatched ones on either side, which keeps the work linear.
+NEARBY = 200
 
 Key = Callable[[Point], Hashable]
 
@@ -71,6 +73,10 @@ class Matcher:
             self._pair(lambda point: label(point) if point.title else None, alone=True)
         if "clause" in self._given:
             self._pair_alike(lambda point: label(point) if point.clause else None, LIKENESS_ROW)
+        # A table that repeats most of the stored rows is their source, edited, and no supplement to them.
+        if len(self._matches) >= max(len(self._old), 1):
+            self._pair_alike(lambda point: self._label(point) if point.clause else None, LIKENESS_MOVED)
+            self._pair_alike(self._label, LIKENESS_UNNUMBERED)
         return self._matches
 
     def _number(self, point: Point) -> str:
@@ -99,14 +105,16 @@ class Matcher:
         for indexes, points in self._groups(key):
             texts = [point.text for point in points]
             candidates = []
-            for index in indexes:
+            for rank, index in enumerate(indexes):
                 new = self._new[index]
+                low = max(0, min(rank * len(points) // len(indexes), len(points) - NEARBY) - NEARBY)
+                nearby = texts[low : low + 2 * NEARBY]
                 for _, score, at in process.extract(
-                    new.text, texts, scorer=fuzz.ratio, score_cutoff=likeness
+                    new.text, nearby, scorer=fuzz.ratio, score_cutoff=likeness
                 ):
                     # Between near twins, the one that kept its number wins.
-                    bonus = 10 * (self._number(new) == self._number(points[at]))
-                    candidates.append((-score - bonus, index, at))
+                    bonus = 10 * (self._number(new) == self._number(points[low + at]))
+                    candidates.append((-score - bonus, index, low + at))
             for _, index, at in sorted(candidates):
                 if index in self._new and points[at].id in self._old:
                     self._take(index, points[at])

@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+_NOTICE = re.compile(r"^.{0,40}关于(?:印发|发布|公布)《([^《》]+)》的通知$")
 _EDITION = re.compile(
     r"[\s_-]*(?:[(（][^()（）]*(?:\d{4}|第.版|修订|修正|节选|摘录)[^()（）]*[)）]|\d{4}\s*年?\s*(?:版|修订版?|修正))$"
 )
 
 
 def without_edition(name: str) -> str:
-    """铁路法（2015年修正） and 《铁路法》 are both 铁路法."""
-    name = _EDITION.sub("", name.strip()) or name
+    """铁路法（2015年修正）, 《铁路法》 and 关于印发《铁路法》的通知 are all 铁路法."""
+    name = _NOTICE.sub(r"\1", name.strip())
+    name = _EDITION.sub("", name) or name
     return name[1:-1] if re.fullmatch("《[^《》]+》", name) else name
 
 

@@ -54,7 +54,7 @@ def _body(path: Path, progress: Progress) -> Body | None:
     if path.suffix.lower() in (".md", ".markdown"):
         from knowledge_base.readers.markdown import read_markdown
 
-        return read_markdown(text)
+        return read_markdown(path, text)
     return read_plain(text)
 
 

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from knowledge_base.outline.markers import APPENDIX, DIVISION, is_title, opens_paragraph, tidy_title
+from knowledge_base.outline.markers import (
+    APPENDIX,
+    LONGEST_TITLE,
+    is_title,
+    numbered,
+    opens_paragraph,
+    tidy_title,
+)
 from knowledge_base.readers.lines import LEADER, Line
 
 _CONTENTS = re.compile(r"目\s*[录次]|contents", re.IGNORECASE)
 _PAGE = re.compile(r"[\s.…·•．⋯_(（-]+(?:\d{1,4}|[IVXⅠ-Ⅻ]{1,5})[)）]?$")
 _NAMES_A_DOCUMENT = re.compile(
-    r"(?:法|法典|条例|规则|规范|规程|细则|规定|预案|(?<!行业)(?<!国家)(?<!企业)(?<!团体)(?<!地方)标准|指南|手册|导则|技术条件|技术要求|通知|决定|指导书)"
+    r"(?:法|法典|条例|规则|规范|规程|细则|规定|预案|(?<!行业)(?<!国家)(?<!企业)(?<!团体)(?<!地方)标准|指南|手册|导则|技术条件|技术要求|通知|决定|解释|意见|指导书)"
     r"》?\s*(?:[(（][^()（）]*[)）])*$"
 )
 _NO_TITLE = re.compile(r"前言|引言|总则|概述|说明|范围|摘录|节选|ICS.*|[A-Z/]+\s*[\d.—-]+")
@@ -44,22 +51,23 @@ def find_title(lines: Sequence[Line]) -> str:
     """The line that names the document, or an empty string."""
     opening = []
     for line in lines[:15]:
-        if line.is_table or opens_paragraph(line.text) or line.text.endswith("。"):
+        if line.is_table or _is_numbered(line) or line.text.endswith("。"):
             break
         if not APPENDIX.match(line.text) and not _NO_TITLE.fullmatch(tidy_title(line.text)):
             opening.append(line)
-    top = [line for line in lines if line.level == 1]
-    if opening and top == [opening[0]]:
+    if opening and [line for line in lines if line.level == 1] == [opening[0]]:
         return opening[0].text
-    named = (
-        line.text for line in opening if _NAMES_A_DOCUMENT.search(line.text) and is_title(line.text[-40:])
-    )
+    titles = [line for line in opening if len(line.text) <= 100 and is_title(line.text[-LONGEST_TITLE:])]
+    named = [line for line in titles if _NAMES_A_DOCUMENT.search(line.text)]
     # Otherwise a lone line above the first chapter or clause.
-    above = len(lines) > 1 and opening == [lines[0]] and is_title(lines[0].text) and not lines[0].level
-    return next(
-        named,
-        lines[0].text if above and (DIVISION.match(lines[1].text) or opens_paragraph(lines[1].text)) else "",
-    )
+    lone = [
+        line for line in titles if line is lines[0] and not line.level and any(map(_is_numbered, lines[1:2]))
+    ]
+    return next((line.text for line in named + lone), "")
+
+
+def _is_numbered(line: Line) -> bool:
+    return opens_paragraph(line.text) or numbered(line.text) is not None
 
 
 def _entry(line: Line) -> str:

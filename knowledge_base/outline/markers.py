@@ -10,7 +10,7 @@ LONGEST_TITLE = 40
 ARTICLE = re.compile(rf"第\s*({DOTTED}|{NUMBER})\s*条(?:之({CHINESE_NUMBER}))?")
 DIVISION = re.compile(rf"第\s*({NUMBER})\s*(编|篇|部分|分编|章|节)(?![的中所、，])")
 APPENDIX = re.compile(
-    rf"附\s*[录件表]\s*(?:[A-Z](?![.a-z])|{NUMBER}(?![.\d])|(?=[:：]?$)|(?=[:：]))(?![的中所、，和]|规定)|条\s*文\s*说\s*明$"
+    rf"附\s*[录件表]\s*(?:[A-Z](?![.a-z])|{NUMBER}(?![.\d])|(?=[:：]?$))(?![的中所、，和]|规定)|条\s*文\s*说\s*明$"
 )
 ORDINAL = re.compile(rf"({CHINESE_NUMBER})\s*、|[(（]({CHINESE_NUMBER})[)）]")
 SINGLE = re.compile(r"(\d{1,2})(?:\s*[.．、](?!\d)|\s|(?=[一-鿿]))")
@@ -69,9 +69,11 @@ def is_title(text: str) -> bool:
 
 
 def opens_paragraph(text: str) -> bool:
-    found = numbered(text)
-    patterns = (ITEM, ORDINAL, DIVISION, re.compile(r"\d{1,2}(?:[.．、](?!\d)|\s)"))
-    return bool(found and (found.spaced or not found.is_article)) or any(p.match(text) for p in patterns)
+    if found := numbered(text):
+        return found.spaced or not found.is_article
+    if count := re.match(r"\d{1,2}(?:[.．、](?!\d)|\s)", text):
+        return not _MEASURE.match(text, count.end())
+    return any(pattern.match(text) for pattern in (ITEM, ORDINAL, DIVISION))
 
 
 def tidy_title(text: str) -> str:

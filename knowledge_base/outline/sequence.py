@@ -104,8 +104,11 @@ def _chapters(lines: Sequence[Line], dotted: Mapping[int, Numbered]) -> dict[int
     chapters: dict[int, Numbered] = {}
     if any(start.label[0].isupper() for start in dotted.values()):
         return chapters
+    found = {index: start for index, line in enumerate(lines) if (start := _single(line))}
+    # Where chapters have a heading style, a line without one is an item.
+    found = {index: start for index, start in found.items() if lines[index].level} or found
     for low, high in pairwise([-1, *dotted, len(lines)]):
-        singles = {index: start for index in range(low + 1, high) if (start := _single(lines[index]))}
+        singles = {index: found[index] for index in range(low + 1, high) if index in found}
         last = dotted[low].order if low in dotted else (0,)
         outer = outer_heading(lines, low, high) if low in dotted else None
         ends = high not in dotted or outer is not None or dotted[high].order <= last
@@ -119,17 +122,21 @@ def _chapters(lines: Sequence[Line], dotted: Mapping[int, Numbered]) -> dict[int
 
 
 def _single(line: Line) -> Numbered | None:
+    """Here `spaced` tells "2 线路" from "2. 线路": the chapters of a document all have one form."""
     found = None if line.is_table else SINGLE.match(line.text)
-    rest = line.text[found.end() :].strip() if found else ""
-    return Numbered(str(int(found[1])), (int(found[1]),), 0, rest, True) if found and rest else None
+    if not found or not (rest := line.text[found.end() :].strip()):
+        return None
+    return Numbered(str(int(found[1])), (int(found[1]),), 0, rest, found[0].strip().isdecimal())
 
 
 def _leading_up(singles: Mapping[int, Numbered], last: int, coming: int) -> dict[int, Numbered]:
     """The chapters after `last` up to `coming`, found backwards, as items precede the true heading."""
     found: dict[int, Numbered] = {}
     for index, start in reversed(list(singles.items())):
-        wanted = coming - len(found)
-        if wanted > last and start.order[0] == wanted and (not found or is_title(start.rest.rstrip("。"))):
+        alike = all(
+            start.spaced == other.spaced and is_title(start.rest.rstrip("。")) for other in found.values()
+        )
+        if last < start.order[0] == coming - len(found) and alike:
             found[index] = start
     return found
 

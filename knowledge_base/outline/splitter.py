@@ -92,6 +92,7 @@ class _Splitter:
     def __init__(self, document: str) -> None:
         self.points: list[Point] = []
         self._document = document
+        self._has_clauses = False
         self._skipped: list[str] = []
         self._gaps: list[str] = []
 
@@ -112,6 +113,9 @@ class _Splitter:
         # A commentary explains only some of the clauses.
         if label != "条文说明":
             self._find_gaps(list(starts.values()))
+        # Rules that are attached to a covering notice are the document itself.
+        if starts and not self._has_clauses:
+            label, name, self._has_clauses = "", "", True
         headings = find_headings(lines, starts)
         opening = list(lines[: min(headings, default=len(lines))])
         if starts and not label:

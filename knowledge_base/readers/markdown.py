@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import lxml.html
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from common.errors import InputError
 from knowledge_base import limits
+from knowledge_base.files import parsing
 from knowledge_base.readers.grid import Cell, Grid, cell_text, table_lines
 from knowledge_base.readers.lines import Body, Line
 from knowledge_base.readers.plain import unwrap, with_tables
@@ -23,11 +26,16 @@ _TAG = re.compile(r"<!--|</?(?:a|b|i|u|p|em|strong|span|font|div|center|img)(?:\
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 
 
-def read_markdown(text: str) -> Body:
+def read_markdown(path: Path, text: str) -> Body:
     text = _SCRIPT.sub(lambda found: shifted(found[2], _SCRIPTS[found[1]]), _FRONT_MATTER.sub("", text))
     # An indented paragraph is not code here, and a line above --- is seldom meant as a heading.
-    tokens = MarkdownIt("commonmark").enable("table").disable(["code", "lheading", "reference"]).parse(text)
-    body = Body(with_tables(list(_lines(tokens))))
+    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable("table")
+    tokens = parser.disable(["code", "lheading", "reference"]).parse(text)
+    # The parser drops what lies deeper, without a word.
+    if any(token.level >= limits.NESTING - 1 for token in tokens):
+        raise InputError(f"{path.name} 里的列表或引用嵌套得太深。请减少嵌套的层数。")
+    with parsing(path):
+        body = Body(with_tables(list(_lines(tokens))))
     if pictures := sum(child.type == "image" for token in tokens for child in token.children or ()):
         body.notes.append(f"有 {pictures} 张图片，其中的内容没有导入。")
     return body

@@ -17,7 +17,7 @@ from pdfplumber.utils.exceptions import PdfminerException
 from common.progress import Progress
 from knowledge_base import limits
 from knowledge_base.files import damaged, encrypted, parsing, too_large
-from knowledge_base.outline.markers import numbered, opens_paragraph
+from knowledge_base.outline.markers import CAPTION, numbered, opens_paragraph
 from knowledge_base.readers.grid import Cell, Grid, table_lines
 from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
 from knowledge_base.readers.pdf_furniture import remove_furniture
@@ -27,6 +27,7 @@ from knowledge_base.records import grouped
 
 _CONTINUED = re.compile(r"[(（]?续\s*上?表.{0,12}|表.{0,40}[(（]续[)）]")
 _TWO_COLUMNS = re.compile(r"[^\t]{10,}\t[^\t]{10,}")
+_MIDWAY = re.compile(r"[，。][^，。）)”]*$|、$")
 # It warns in English of oddities that it copes with.
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
@@ -169,7 +170,9 @@ class _Flow:
         opens = (start and start.is_article and start.spaced) or (
             as_first_line and opens_paragraph(item.text)
         )
-        return room < 2 * last.size and not opens
+        # A sentence that stops midway goes on, however short its line.
+        midway = _MIDWAY.search(text) and not opens_paragraph(item.text) and not CAPTION.match(item.text)
+        return (room < 2 * last.size or bool(midway)) and not opens
 
     def _indent(self, page: Page, item: Printed) -> float:
         return item.left - self._margins[self._layout(page)][0]

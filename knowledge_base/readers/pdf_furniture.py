@@ -57,7 +57,7 @@ def _is_prose(item: Printed) -> bool:
 
 def _wording(item: Printed) -> str:
     # The page number may stand on the left of even pages and on the right of odd ones.
-    return re.sub(r"[\d\s]", "", item.text)
+    return item.text if _is_prose(item) else re.sub(r"[\d\s]", "", item.text)
 
 
 def _band(page: Page, item: Printed) -> int:

@@ -106,7 +106,9 @@ class _Reader:
         if style == "title" and not self._body.title:
             self._body.title = " ".join(clean(text).split())
         level = self._styles.heading_level(paragraph)
-        for line in clean(f"{label} {text}" if label and text.strip() else text).split("\n"):
+        # In a standard's list of terms, the number has a paragraph to itself.
+        shown = label and (text.strip() or label[-1].isdigit())
+        for line in clean(f"{label} {text}" if shown else text).split("\n"):
             if line.strip():
                 yield Line(line.strip(), level=level)
         for box in _within(paragraph, "txbxContent"):

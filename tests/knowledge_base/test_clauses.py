@@ -89,5 +89,5 @@ def test_changes_are_marked_with_whole_numbers():
         "无砟轨道的曲线地段最大超高不得超过175mm，每十五日检查。",
         "无砟轨道的曲线地段最大超高不得超过170mm，每十日检查。",
     )
-    assert changed_numbers(before, after) == [("175、十五", "170、十")]
+    assert changed_numbers(before, after) == [("175", "170"), ("十五", "十")]
     assert marked(before, after) == "…最大超高不得超过【175→170】mm，每【十五→十】日检查。"

@@ -84,6 +84,13 @@ def test_another_row_under_the_same_clause_or_id_overwrites_nothing(write, knowl
     assert "已属于《甲》第1条" in report.of(Action.REFUSED)[0].reason
 
 
+def test_a_row_edited_in_its_table_replaces_the_old_but_a_twin_sent_alone_does_not(write, knowledge, store):
+    knowledge.import_files([write("a.csv", "内容\n正线轨距偏差2 mm\n雨后巡查\n")])
+    knowledge.import_files([write("a.csv", "内容\n正线轨距偏差3 mm\n雨后巡查\n")])
+    knowledge.import_files([write("b.csv", "内容\n站线轨距偏差4 mm\n")])
+    assert texts(store) == ["正线轨距偏差3 mm", "雨后巡查", "站线轨距偏差4 mm"]
+
+
 def test_one_bad_file_stops_the_whole_import(write, knowledge, store):
     with pytest.raises(InputError, match="引号"):
         knowledge.import_files([write("a.csv", "text\n一\n"), write("b.csv", 'text\n"二\n')])

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from cn2an import an2cn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from common.errors import InputError
 from knowledge_base import limits
 from knowledge_base.entries import squeezed
 from knowledge_base.outline.splitter import split_document
@@ -65,6 +68,10 @@ A.1 正线每月2次。
 2.1.1 沿用原规范。"""
 
 
+def markdown(text):
+    return read_markdown(Path("文件.md"), text)
+
+
 def split(text, read=read_plain):
     return split_document(read(text), "", "文件名")
 
@@ -113,6 +120,19 @@ def test_a_clause_may_open_with_words_that_look_like_a_citation_or_a_unit(number
     assert outline(number + text) == [("", number.strip("、 \t"), "", text)]
 
 
+def test_rules_attached_to_a_notice_are_the_document():
+    points, _ = split(
+        "关于印发《示例办法》的通知\n请遵照执行。\n附件：示例办法\n附件\n示例办法\n第一条 每月检查。"
+    )
+    assert (points[-1].source, points[0].text) == ("《示例办法》第一条", "请遵照执行。")
+
+
+@pytest.mark.parametrize(("chapter", "item"), [("## ", " "), ("", ". ")])
+def test_an_item_is_not_taken_for_its_chapter(chapter, item):
+    text = f"{chapter}1 总则\n1{item}预防为主。\n2{item}防治结合。\n{chapter}2 线路\n2.1 每月检查。"
+    assert outline(text)[0] == ("", "1", "总则", f"1{item}预防为主。\n2{item}防治结合。")
+
+
 def test_each_plan_of_a_collection_keeps_its_own_heading():
     text = "（一）火灾预案\n1.程序。\n1.1 灭火。\n1.2 疏散。\n"
     text += "（二）晚点预案\n1.原则。\n安抚旅客。\n2.程序。\n2.1 广播。"
@@ -159,7 +179,7 @@ lang: zh
 <table><tr><td colspan=3>道岔限值</td></tr><tr><td>线别</td><td>项目</td><td>mm</td></tr>
 <tr><td rowspan=2>正线</td><td>水平</td><td>3</td></tr><tr><td>高低</td><td>4</td></tr></table>
 """
-    assert outline(text, read_markdown) == [
+    assert outline(text, markdown) == [
         (
             "轨道 / 限值",
             "",
@@ -168,6 +188,12 @@ lang: zh
         ),
         ("道岔", "", "", "道岔限值\n| 线别 | 项目 | mm |\n| 正线 | 水平 | 3 |\n| 正线 | 高低 | 4 |"),
     ]
+
+
+def test_markdown_nested_too_deeply_is_refused_rather_than_cut():
+    assert outline(">" * 50 + " 深处。", markdown) == [("", "", "", "深处。")]
+    with pytest.raises(InputError, match="嵌套"):
+        markdown(">" * 70 + " 深处。")
 
 
 def test_a_table_too_long_for_one_point_repeats_its_headings():
@@ -215,7 +241,7 @@ OPENINGS = [
 ]
 
 
-@pytest.mark.parametrize("read", [read_plain, read_markdown])
+@pytest.mark.parametrize("read", [read_plain, markdown])
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(
     lines=st.lists(

@@ -60,6 +60,15 @@ def test_a_clause_runs_on_across_pages_without_their_furniture(canvas, path, poi
     ]
 
 
+def test_short_lines_at_the_very_edge_are_still_text(canvas, path, clauses_in):
+    for number in (1, 2, 3):
+        put(canvas, 72, 810, f"第{number}条 半径为{number}00 m时，应限速")
+        put(canvas, 72, 790, f"{number}5 km/h。")
+        canvas.showPage()
+    canvas.save()
+    assert clauses_in(path) == {f"第{n}条": f"半径为{n}00 m时，应限速{n}5 km/h。" for n in (1, 2, 3)}
+
+
 def test_headers_that_name_the_chapter_go_and_the_chapters_stay(canvas, path, points_in):
     for number, chapter in enumerate(
         ["第一章 总则", "第一章 总则", "第二章 线路", "第三章 道岔", "第三章 道岔"], 1

@@ -9,14 +9,16 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from huggingface_hub import constants
 
 from common.errors import InputError, ModelError, StorageError
+from common.model_files import local_model
 from knowledge_base import schema
 from knowledge_base.point import Point
 from knowledge_base.store import DATABASE_FILE, Store
 from railqa.knowledge import Knowledge
 
-# Imports each file named on a line of stdin, and says when it starts and ends.
+# Imports the files in turn, and prints a line as it starts on each.
 IMPORTER = """
 import sys
 from pathlib import Path
@@ -124,10 +126,18 @@ def archive(knowledge, store, tmp_path, monkeypatch):
     monkeypatch.setenv("RAILQA_CACHE", str(tmp_path / "cache"))
     (tmp_path / "cache/voice").mkdir(parents=True)
     (tmp_path / "cache/voice/model.onnx").write_bytes(b"voice")
+    monkeypatch.setenv("RAILQA_KOKORO_MODEL", "maker/voice")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    for name, content in [("refs/main", "a" * 40), (f"snapshots/{'a' * 40}/model.onnx", "kokoro")]:
+        for model in ("voice", "unrelated"):
+            file = tmp_path / f"hub/models--maker--{model}/{name}"
+            file.parent.mkdir(parents=True)
+            file.write_text(content)
     knowledge.add(Point("a", "备份里的"))
     store.models.add(b"encoder", {})
     knowledge.backup(tmp_path / "备份.zip")
     monkeypatch.setenv("RAILQA_CACHE", str(tmp_path / "other cache"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "other hub"))
     return tmp_path / "备份.zip"
 
 
@@ -139,6 +149,8 @@ def test_a_backup_carries_points_history_and_models_to_another_machine(archive, 
         assert other.revision() != store.revision()
         assert Knowledge(other).undo().summary.startswith("添加")
     assert (tmp_path / "other cache/voice/model.onnx").read_bytes() == b"voice"
+    assert (local_model("maker/voice") / "model.onnx").read_text() == "kokoro"
+    assert local_model("maker/unrelated") is None
 
 
 def test_a_home_in_use_is_replaced_only_on_request_and_can_be_had_back(archive, knowledge, store):

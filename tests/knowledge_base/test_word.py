@@ -90,6 +90,15 @@ def test_tracked_deletions_are_left_out_and_take_no_number(document, saved, clau
     assert clauses_in(saved()) == {"5.2.1": "限速80 km/h。", "5.2.2": "保留。"}
 
 
+def test_a_term_keeps_the_number_that_stands_above_it(document, saved, points_in):
+    define_list(document, ("decimal", "3.%1", 1))
+    for term in ("轨距", "超高"):
+        add_item(document, "")
+        document.add_paragraph(term)
+        document.add_paragraph("定义。")
+    assert [(point.clause, point.title) for point in points_in(saved())] == [("3.1", "轨距"), ("3.2", "超高")]
+
+
 def test_raised_digits_and_symbols_keep_their_meaning(document, saved, clauses_in):
     document.styles.add_style("toc 1", 1)
     document.add_paragraph("第一条 用量\t1", "toc 1")

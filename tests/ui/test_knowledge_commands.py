@@ -98,7 +98,7 @@ def test_the_glossary_and_the_template(run):
 
 def test_a_backup_restores_elsewhere(run):
     run("import 旧.md")
-    run("backup b.zip")
+    run("backup b.zip --no-pretrained")
     run("restore b.zip", "other")
     assert exported(run, "other") == exported(run)
 

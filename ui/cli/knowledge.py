@@ -6,14 +6,17 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knowledge_base.report import ImportReport
 from railqa.facade import RailQA
-from railqa.knowledge import Knowledge
 from ui.cli.options import Home, progress_bar
+
+# Every command loads this module, so what only these commands need is imported inside them.
+if TYPE_CHECKING:
+    from knowledge_base.report import ImportReport
+    from railqa.knowledge import Knowledge
 
 app = typer.Typer()
 glossary = typer.Typer(help="管理口语对照表：现场的叫法和对应的规范用语。", no_args_is_help=True)
@@ -28,7 +31,7 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def knowledge_in(home: Path | None) -> Iterator[Knowledge]:
+def knowledge_in(home: Path | None) -> Iterator["Knowledge"]:
     with RailQA.open(home) as railqa:
         yield railqa.knowledge
 
@@ -72,7 +75,7 @@ def _at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _ask_for_edition(run: partial[ImportReport], files: int) -> str:
+def _ask_for_edition(run: partial["ImportReport"], files: int) -> str:
     # An answer would hold for every file, so it is asked only about a single one.
     suspects = run(dry_run=True).possible_editions if files == 1 else []
     if not suspects:
@@ -91,6 +94,8 @@ def export(file: Output, home: Home = None) -> None:
 @app.command()
 def template(file: Output, home: Home = None) -> None:
     """写出一个可以用 Excel 填写的 CSV 模板。"""
+    from railqa.knowledge import Knowledge
+
     Knowledge.template(file)
     tell(f"已写出模板 {file}。填好后用 railqa import 导入。")
 
@@ -152,6 +157,8 @@ def history(
     home: Home = None,
 ) -> None:
     """列出改动记录，最新的在前。"""
+    from knowledge_base.report import ImportReport
+
     with knowledge_in(home) as knowledge:
         if number is not None:
             lines = ImportReport(knowledge.change(number)).lines(every_addition=True)
@@ -201,5 +208,7 @@ def restore(
     home: Home = None,
 ) -> None:
     """从备份恢复，不需要网络。"""
+    from railqa.knowledge import Knowledge
+
     kept = Knowledge.restore(file, home, replace)
     tell(f"已恢复。原有内容另存在 {kept}。" if kept else "已恢复。")
