@@ -12,16 +12,19 @@ COLUMNS = {"spoken": ("口语", "俗称", "口头说法"), "formal": ("规范用
 MOST_VALUES = 100
 
 
+def glossary_pairs(spoken: str, formal: str, place: str = "") -> list[Pair]:
+    sides = split_values(spoken), split_values(formal)
+    if not all(0 < len(side) <= MOST_VALUES for side in sides):
+        raise InputError(f"{place}“口语”和“规范用语”都要填写，各自最多 {MOST_VALUES} 个，用“|”隔开。")
+    return list(product(sides[0], sides[1]))
+
+
 def read_glossary(path: Path) -> list[Pair]:
-    pairs: list[Pair] = []
-    for row in read_table(path, COLUMNS, COLUMNS):
-        spoken, formal = split_values(row.values["spoken"]), split_values(row.values["formal"])
-        if not (0 < len(spoken) <= MOST_VALUES and 0 < len(formal) <= MOST_VALUES):
-            raise InputError(
-                f"{row.place}：“口语”和“规范用语”都要填写，各自最多 {MOST_VALUES} 个，用“|”隔开。"
-            )
-        pairs += product(spoken, formal)
-    return pairs
+    return [
+        pair
+        for row in read_table(path, COLUMNS, COLUMNS)
+        for pair in glossary_pairs(row.values["spoken"], row.values["formal"], f"{row.place}：")
+    ]
 
 
 def write_glossary(path: Path, pairs: Iterable[Pair]) -> None:

@@ -22,9 +22,11 @@ from train.question_sets import LabelledQuestion, read_questions
 
 if TYPE_CHECKING:
     from railqa.accounts import Accounts
-    from railqa.jobs import Jobs
+    from railqa.assessments import Assessments
+    from railqa.jobs import Job, Jobs
     from railqa.knowledge import Knowledge
     from railqa.library import Library
+    from railqa.practice import Practice
     from railqa.question_log import QuestionLog
     from railqa.voice import Voice
 
@@ -116,6 +118,18 @@ class RailQA:
 
         return QuestionLog(self.store)
 
+    @cached_property
+    def assessments(self) -> "Assessments":
+        from railqa.assessments import Assessments
+
+        return Assessments(self)
+
+    @cached_property
+    def practice(self) -> "Practice":
+        from railqa.practice import Practice
+
+        return Practice(self.library)
+
     def points(self) -> list[Point]:
         """The points in force. The same list is returned until something changes."""
         return self._index.current().points
@@ -129,6 +143,19 @@ class RailQA:
             self.training.train(progress=progress)
         self._index.current(progress)
         return self.training.describe()
+
+    def start_training(self) -> "Job":
+        """Train in the background. The job's events are its epochs, and its result the report."""
+        return self.jobs.start(
+            "train", lambda job: self.training.train(progress=job.progress, on_epoch=job.events.append)
+        )
+
+    def prepare_in_background(self, train: bool = True) -> bool:
+        """Like `prepare`, but returns once the index is built, and says whether a training has started."""
+        self.points()
+        if due := train and self.training.is_due() and not self.jobs.is_running("train"):
+            self.start_training()
+        return due
 
     def ask(self, question: str, conversation: str | None = None) -> Reply:
         """Questions that share a `conversation` key may follow up on one another."""

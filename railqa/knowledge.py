@@ -1,7 +1,7 @@
 """The service for maintainers: bring knowledge in, look through it, change it and keep it safe."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from common.errors import InputError
@@ -10,7 +10,7 @@ from common.settings import find_home
 from knowledge_base import backup, browsing, checks, editing, history, importer
 from knowledge_base.browsing import Document, Listing
 from knowledge_base.checks import Finding
-from knowledge_base.glossary import read_glossary, write_glossary
+from knowledge_base.glossary import glossary_pairs, read_glossary, write_glossary
 from knowledge_base.history import Change
 from knowledge_base.point import Point
 from knowledge_base.point_tables import export_points, write_template
@@ -117,6 +117,17 @@ class Knowledge:
         """Write the home to one file, with this machine's prepared models unless `pretrained` is false."""
         backup.backup(self._store, Path(path), pretrained)
 
+    def backup_here(self, pretrained: bool = False) -> Path:
+        """Write a backup into the home's own `backups` folder."""
+        path = self._store.home.absolute() / "backups" / f"railqa-{datetime.now():%Y%m%d-%H%M%S}.zip"
+        path.parent.mkdir(exist_ok=True)
+        self.backup(path, pretrained)
+        return path
+
+    def backups(self) -> list[Path]:
+        """What `backup_here` has written, newest first."""
+        return sorted((self._store.home.absolute() / "backups").glob("*.zip"), reverse=True)
+
     @staticmethod
     def restore(path: str | Path, home: str | Path | None = None, replace: bool = False) -> Path | None:
         """Restore a home, which need not open. Returns where its old content was put, if it had any."""
@@ -125,6 +136,10 @@ class Knowledge:
     def glossary(self) -> list[tuple[str, str]]:
         """The maintainers' (spoken, formal) pairs."""
         return self._store.glossary.all()
+
+    def add_glossary(self, spoken: str, formal: str, author: str = "") -> int:
+        """Add a pair, or several if a side joins words with `|`, and count the new ones."""
+        return self._store.glossary.add(glossary_pairs(spoken, formal), author)
 
     def import_glossary(self, path: str | Path, author: str = "") -> int:
         """Add the pairs of a table, and count the new ones."""

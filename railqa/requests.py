@@ -21,7 +21,7 @@ def answer_request(railqa: RailQA, request: bytes, allow_audio: bool, scope: str
 
 
 def read_request(request: bytes, allow_audio: bool, scope: str = "") -> tuple[str | Path, str | None]:
-    """`audio` names a file, so only local callers may use it. Conversations of different scopes never meet."""
+    """`audio` names a file, so only local callers may use it. Different scopes' conversations never meet."""
     fields = _parse(request)
     question, audio, key = fields.get("question"), fields.get("audio"), fields.get("conversation")
     if key is not None and (not isinstance(key, str | int) or len(str(key)) > _LONGEST_KEY):

@@ -6,7 +6,9 @@ from pathlib import Path
 from common.errors import InputError
 from common.progress import Progress, silent
 from common.settings import Settings
+from knowledge_base.models import StoredModel
 from knowledge_base.store import Store
+from railqa.held_out import held_out, wording
 from train.growth import has_outgrown
 from train.job import OnEpoch, TrainingReport, can_train, run_job
 from train.question_sets import read_questions
@@ -34,7 +36,7 @@ class Training:
         """Train in another process. The labelled `questions` are kept for this and every later training.
 
         The model in use is replaced in one step at the end, and only by one that is no worse.
-        To cancel, raise an exception in `progress`.
+        Questions of a kept test set are left out. To cancel, raise an exception in `progress`.
         """
         if recipe not in RECIPES:
             raise InputError(f"没有“{recipe}”这种训练方案。可选：{'、'.join(RECIPES)}。")
@@ -42,7 +44,11 @@ class Training:
         labelled = [
             asked for path in questions for asked in read_questions(Path(path), points) if asked.question
         ]
-        self._store.links.add((asked.question, point_id) for asked in labelled for point_id in asked.ids)
+        links, tests = self._store.links, held_out(self._store)
+        pairs = [(asked.question, point_id) for asked in labelled for point_id in asked.ids]
+        links.add(pair for pair in pairs if wording(pair[0]) not in tests)
+        # An undo can bring back a link that has since become a test question.
+        links.remove([pair for pair in links.all() if wording(pair[0]) in tests])
         arguments = {
             "home": str(self._store.home),
             "teacher": self._settings.teacher,
@@ -50,6 +56,17 @@ class Training:
             "seed": seed,
         }
         return TrainingReport(**run_job("train", arguments, progress, on_epoch))
+
+    def models(self) -> list[StoredModel]:
+        """The kept models, newest first. Each one's `info` is the report of its training."""
+        return self._store.models.all()[::-1]
+
+    def active(self) -> StoredModel | None:
+        return self._store.models.active()
+
+    def activate(self, model_id: int) -> None:
+        """Go back, or forward, to a kept model."""
+        self._store.models.activate(model_id)
 
     def fetch_teacher(self, progress: Progress = silent) -> None:
         if self._settings.teacher != "none" and can_train():

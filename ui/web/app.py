@@ -10,15 +10,25 @@ from fastapi.staticfiles import StaticFiles
 
 from railqa import RailQA
 from railqa.accounts import Role
-from ui.api import asking, monitoring, speech
-from ui.api.access import Policy
+from ui.api import asking, completions, downloads, monitoring, points, speech
+from ui.api.access import SAMPLE_IS_FIXED, Policy
 from ui.api.errors import handle_errors
 from ui.api.gate import Gate
 from ui.web import signing_in
-from ui.web.chat import Chat
+from ui.web.maintainer.editing import Editing
+from ui.web.maintainer.glossary import Glossary
+from ui.web.maintainer.importing import Importing
+from ui.web.maintainer.keeping import Files, History
+from ui.web.maintainer.users import Users
 from ui.web.mounting import mount
-from ui.web.page import Page
-from ui.web.rendering import STATIC
+from ui.web.page import Page, view
+from ui.web.rendering import STATIC, render
+from ui.web.staff.browsing import Browsing
+from ui.web.staff.chat import Chat
+from ui.web.staff.practising import Practising
+from ui.web.trainer import testing
+from ui.web.trainer.queue import Log, Queue
+from ui.web.trainer.training import Training
 
 # Every ten minutes, uploads more than an hour old are deleted.
 _DELETE_UPLOADS = (600, 3600)
@@ -33,7 +43,28 @@ class Section:
 
 
 # The front page is last, because it is mounted over every other path.
-SECTIONS = (Section("/", Role.STAFF, "铁路规章问答", {"问答": Chat}),)
+SECTIONS = (
+    Section(
+        "/maintainer/",
+        Role.MAINTAINER,
+        "维护 · 铁路规章问答",
+        {
+            "导入": Importing,
+            "知识点": Editing,
+            "口语": Glossary,
+            "历史": History,
+            "备份": Files,
+            "账号": Users,
+        },
+    ),
+    Section(
+        "/trainer/",
+        Role.TRAINER,
+        "培训 · 铁路规章问答",
+        {"评测": testing.Testing, "训练": Training, "待处理": Queue, "提问记录": Log},
+    ),
+    Section("/", Role.STAFF, "铁路规章问答", {"问答": Chat, "查阅": Browsing, "练习": Practising}),
+)
 
 
 def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
@@ -44,7 +75,7 @@ def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
     app.state.railqa = railqa
     app.add_middleware(Gate, policy=policy)
     handle_errors(app)
-    for routes in (asking, speech, monitoring):
+    for routes in (asking, speech, points, downloads, testing, completions, monitoring):
         app.include_router(routes.router)
     app.include_router(signing_in.routes(policy.accounts))
     app.mount("/ui", StaticFiles(directory=STATIC))
@@ -56,8 +87,12 @@ def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
 def _build(railqa: RailQA, section: Section) -> gr.Blocks:
     with gr.Blocks(title=section.title, analytics_enabled=False, delete_cache=_DELETE_UPLOADS) as blocks:
         page = Page(railqa, blocks, section.path)
+        if railqa.is_sample and section.role is Role.MAINTAINER:
+            view(value=render("knowledge.sample", message=SAMPLE_IS_FIXED))
+            return blocks
         with gr.Tabs(elem_id="tabs"):
-            for label, fill in section.tabs.items():
-                with gr.Tab(label) as page.tab:
+            for place, (label, fill) in enumerate(section.tabs.items()):
+                with gr.Tab(label) as tab:
+                    page.shown = [tab.select] if place else [tab.select, blocks.load]
                     fill(page)
     return blocks

@@ -14,7 +14,7 @@ _RENEW_AFTER_DAYS = 700
 
 
 def own_names(host: str, given: Sequence[str]) -> list[str]:
-    """The given names first, then the address listened on or, if that is all of them, each of this machine's."""
+    """The given names, then the addresses listened on."""
     import ifaddr
 
     names = list(given)
@@ -27,7 +27,7 @@ def own_names(host: str, given: Sequence[str]) -> list[str]:
 
 
 def generated_certificate(home: Path, names: Sequence[str]) -> Path:
-    """One PEM file with the key. It is kept, so that phones accept it once, until a name is added or it is old."""
+    """One PEM file with the key. Phones accept it once, so it is kept until it is old or lacks a name."""
     import trustme
 
     path, listing = home / "https" / "server.pem", home / "https" / "names.txt"

@@ -59,6 +59,21 @@ async def _refuse_remote_files(request: Request) -> None:
 
 def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
     theme = gr.themes.Base(primary_hue="blue", neutral_hue="slate", font=_FONTS, font_mono=("monospace",))
+    theme.set(
+        button_primary_background_fill="*primary_700",
+        button_primary_background_fill_hover="*primary_600",
+        button_secondary_background_fill="white",
+        button_secondary_text_color="*primary_700",
+        button_border_width="1px",
+        button_large_radius="10px",
+        block_radius="14px",
+        input_radius="10px",
+        input_border_width="1px",
+        input_text_size="16px",
+        color_accent="*primary_600",
+    )
+    if path != "/":
+        app.add_route(path.rstrip("/"), lambda request: RedirectResponse(path), include_in_schema=False)
     # Gradio keeps a copy of the page's settings for each recent tab. No handler relies on it.
     blocks.state_session_capacity = 200
     gr.mount_gradio_app(

@@ -13,6 +13,7 @@ from ui.api.access import Visitor
 from ui.web.rendering import render
 
 PAGE_SIZE = 20
+POLL_SECONDS = 0.7
 Updates = dict[Any, Any]
 
 
@@ -28,8 +29,10 @@ class Event:
         return str(self.data.get(name, ""))
 
     def number(self, name: str) -> int:
-        text = self.text(name)
-        return int(text) if text.isdecimal() and len(text) < 10 else 0
+        return next(iter(self.numbers(name)), 0)
+
+    def numbers(self, name: str) -> list[int]:
+        return [int(word) for word in self.text(name).split() if word.isdecimal() and len(word) < 10]
 
 
 class Page:
@@ -38,8 +41,8 @@ class Page:
     def __init__(self, railqa: RailQA, blocks: gr.Blocks, path: str) -> None:
         self.railqa = railqa
         self.load = blocks.load
-        # The tab that is being filled.
-        self.tab: Any = None
+        # The events on which the tab that is being built comes into view.
+        self.shown: list[Any] = []
         self._path = path
         self._header = view(value=self._render_header(Visitor(None)), elem_id="header")
         self._signal = gr.HTML(
@@ -55,18 +58,26 @@ class Page:
         handler: Callable[..., Updates],
         inputs: Sequence[Any] = (),
         outputs: Sequence[Any] = (),
+        waiting: str = "",
     ) -> None:
-        """Calls `handler(event, *inputs)`, and shows a `RailQAError` as a notice."""
+        """Calls `handler(event, *inputs)`, showing `waiting` meanwhile. A `RailQAError` is a notice."""
 
         def handle(request: gr.Request, event: gr.EventData, *values: Any) -> Updates:
+            # A text box that was never touched sends None.
+            values = tuple(
+                value or "" if isinstance(field, gr.Textbox) else value
+                for field, value in zip(inputs, values, strict=True)
+            )
             data = event._data if isinstance(event._data, dict) else {}
             try:
                 updates = handler(Event(request.state.visitor, request.session_hash or "", data), *values)
             except RailQAError as error:
                 updates = self.signal("notice", text=str(error), error=True)
-            return updates or {self._signal: gr.skip()}
+            return (self.signal("done") if waiting or not updates else {}) | updates
 
         for listen in triggers if isinstance(triggers, list) else [triggers]:
+            if waiting:
+                listen(None, js=f"() => {{ import('/ui/page.js').then(page => page.wait('{waiting}')) }}")
             listen(
                 handle,
                 list(inputs),
@@ -95,7 +106,16 @@ def view(*actions: str, script: str = "page", **options: Any) -> Any:
     """HTML in which pressing `data-action="NAME"` raises the component's event of that name."""
     # Gradio takes a component's events from the names quoted in its script.
     start = f"import('/ui/{script}.js').then(script => script.start(element, trigger, {list(actions)}))"
+    options.setdefault("value", "")
     return gr.HTML(js_on_load=start, apply_default_css=False, **options)
+
+
+def search_bar(hint: str) -> tuple[gr.Textbox, list[Any]]:
+    """A box for words, and the events that start the search."""
+    with gr.Row(elem_classes="bar"):
+        words = gr.Textbox(label="查找", placeholder=hint, container=False, max_lines=1, min_width=0)
+        button = gr.Button("查找", scale=0, min_width=80)
+    return words, [words.submit, button.click]
 
 
 def held() -> gr.Textbox:

@@ -6,22 +6,23 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from knowledge_base.differences import describe, shortened
+from knowledge_base.differences import shortened
 from knowledge_base.text_tables import Table, TableRow, blocks
 from qa.reply import Span
 from railqa.accounts import Role
+from railqa.question_log import KEPT_DAYS
 
 STATIC = Path(__file__).parent / "static"
 _STATUSES = {"answered": "已作答", "clarify": "反问", "not_covered": "资料里没有"}
 
 
-def marked(text: str, start: int, marks: Sequence[Span], tag: str = "mark") -> Markup:
+def marked(text: str, start: int, marks: Sequence[Span]) -> Markup:
     """A piece that stands at `start` in a point's text, with the marks that fall in it."""
     html, done = Markup(), 0
     for low, high in sorted(marks):
         low, high = max(low - start, done), min(high - start, len(text))
         if low < high:
-            html += text[done:low] + Markup("<{0}>{1}</{0}>").format(tag, text[low:high])
+            html += text[done:low] + Markup("<mark>{}</mark>").format(text[low:high])
             done = high
     return html + text[done:]
 
@@ -45,7 +46,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(
-    blocks=blocks, marked=marked, marked_cells=marked_cells, describe=describe, Role=Role
+    blocks=blocks, marked=marked, marked_cells=marked_cells, LOG_DAYS=KEPT_DAYS, Role=Role
 )
 _templates.tests["table"] = lambda block: isinstance(block, Table)
 _templates.filters.update(

@@ -7,24 +7,36 @@ export function start(element, trigger, actions) {
     const pressed = event.target.closest("[data-action]");
     if (!pressed || !actions.includes(pressed.dataset.action)) return;
     if (pressed.dataset.confirm && !confirm(pressed.dataset.confirm)) return;
-    trigger(pressed.dataset.action, { ...pressed.dataset });
+    const checked = Array.from(element.querySelectorAll("input:checked"), (box) => box.value).join(" ");
+    trigger(pressed.dataset.action, { checked, ...pressed.dataset });
   });
 }
 
 export function receive(signal) {
   if (!signal) return;
+  document.querySelector("#notice.waiting")?.remove();
   const { name, detail } = JSON.parse(signal);
   document.dispatchEvent(new CustomEvent(`railqa:${name}`, { detail }));
 }
 
-export function notify(text, error = false) {
+function show(text, kind) {
   document.querySelector("#notice")?.remove();
   const notice = Object.assign(document.createElement("div"), { id: "notice", textContent: text });
-  notice.className = error ? "failed" : "";
-  notice.setAttribute("role", error ? "alert" : "status");
+  notice.className = kind;
+  notice.setAttribute("role", kind === "failed" ? "alert" : "status");
   notice.addEventListener("click", () => notice.remove());
   document.body.append(notice);
+  return notice;
+}
+
+export function notify(text, error = false) {
+  const notice = show(text, error ? "failed" : "");
   setTimeout(() => notice.remove(), error ? 15000 : 4000);
+}
+
+// Stays until the server next answers.
+export function wait(text) {
+  show(text, "waiting");
 }
 
 // Resolves to the response, or throws the server's own message.

@@ -37,8 +37,8 @@ class Chat:
         values = {"count": len(self._railqa.points()), "examples": self._railqa.examples()}
         return {self._welcome: render("chat.welcome", visitor=event.visitor, **values)}
 
-    def _ask_typed(self, event: Event, question: str | None) -> Updates:
-        return self._answer(event, question or "") | {self._question: ""}
+    def _ask_typed(self, event: Event, question: str) -> Updates:
+        return self._answer(event, question) | {self._question: ""}
 
     def _ask_pressed(self, event: Event) -> Updates:
         return self._answer(event, event.text("question"))

@@ -1,0 +1,70 @@
+"""Training: start it, watch its curves, cancel it, or go back to an earlier model."""
+
+import gradio as gr
+from pandas import DataFrame
+
+from railqa.jobs import Job
+from ui.web.page import POLL_SECONDS, Event, Page, Updates, view
+from ui.web.rendering import render
+
+_EPOCH, _LOSS, _ACCURACY = "轮次", "损失", "验证集成对准确率"
+
+
+class Training:
+    def __init__(self, page: Page) -> None:
+        self._page, self._railqa = page, page.railqa
+        self._status = view("train", "halt", elem_id="training")
+        with gr.Row(visible=False, elem_id="curves") as self._curves:
+            self._plots = [
+                gr.LinePlot(
+                    x=_EPOCH, y=name, title=name, y_title="", height=220, min_width=300, show_label=False
+                )
+                for name in (_LOSS, _ACCURACY)
+            ]
+        self._models = view("activate", elem_id="models")
+        self._timer = gr.Timer(POLL_SECONDS, active=False)
+
+        outputs = [self._status, self._curves, *self._plots, self._models, self._timer]
+        page.on([*page.shown, self._timer.tick], self._show, outputs=outputs)
+        page.on(self._status.train, self._start, outputs=outputs)
+        page.on(self._status.halt, self._cancel)
+        page.on(self._models.activate, self._activate, outputs=outputs, waiting="正在切换模型…")
+
+    def _show(self, event: Event) -> Updates:
+        training, job = self._railqa.training, self._railqa.jobs.latest("train")
+        running = bool(job and job.running)
+        curves = self._curves_of(job)
+        return dict.fromkeys(self._plots, curves) | {
+            self._status: render("training.status", job=job, model=training.describe()),
+            self._curves: gr.update(visible=not curves.empty),
+            self._models: render("training.models", models=training.models(), active=training.active()),
+            self._timer: gr.update(active=running),
+        }
+
+    def _curves_of(self, job: Job | None) -> DataFrame:
+        """Those of the latest training, or else of the model in use."""
+        model = self._railqa.training.active()
+        if job and job.state in ("running", "done"):
+            figures = [(epoch.loss, epoch.accuracy) for epoch in job.events]
+        else:
+            figures = (
+                list(zip(model.info["losses"], model.info["validation_pairwise"], strict=False))
+                if model
+                else []
+            )
+        return DataFrame(
+            [(n, *pair) for n, pair in enumerate(figures, 1)], columns=[_EPOCH, _LOSS, _ACCURACY]
+        )
+
+    def _start(self, event: Event) -> Updates:
+        self._railqa.start_training()
+        return self._show(event)
+
+    def _cancel(self, event: Event) -> Updates:
+        self._railqa.jobs.cancel("train")
+        return self._page.notice("正在取消…")
+
+    def _activate(self, event: Event) -> Updates:
+        self._railqa.training.activate(event.number("id"))
+        self._railqa.prepare(train=False)
+        return self._show(event) | self._page.notice(f"已换用模型 #{event.number('id')}。")
