@@ -13,10 +13,10 @@ from pypinyin.pinyin_dict import pinyin_dict
 from qa.atoms import FIRST_CHINESE, LAST_CHINESE
 from qa.sounds import blur
 
-# Chosen on the sample's questions, spoken by seven of Kokoro's voices.
 _HOMOPHONE = 1.5
 _FUNCTION_WORD = 4.0
-_OTHER_TONE = 2.0
+# Small, because regional accents change tones above all.
+_OTHER_TONE = 0.5
 _ACCENT = 2.0
 _NEAR_SOUND = 4.0
 _RARE_READING = 4.0

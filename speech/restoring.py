@@ -11,7 +11,9 @@ from speech.recogniser import Guess
 # How much the recogniser's own preference counts against that for likely phrases.
 _RECOGNISER_WEIGHT = 2.0
 _CHINESE = re.compile(r"[一-鿿]+")
-_NUMERALS = set("零一幺二两三四五六七八九十百千万亿")
+_NUMERALS = "零一幺二两三四五六七八九十百千万亿"
+# Recognisers put a comma wherever the speaker draws breath, even inside a term. Beside a number it stays.
+_PAUSE = re.compile(rf"(?<=[一-鿿])(?<![{_NUMERALS}])[，、](?=[一-鿿])(?![{_NUMERALS}])")
 _QUANTITY = re.compile(
     r"(\d+(?:\.\d+)*)([a-z%‰]+|[倍成度元年月日号级类型条款项个根股次人辆台孔节处层片块遍岁]?)"
 )
@@ -36,7 +38,8 @@ def restore(guesses: Sequence[Guess], phrases: Phrases) -> str:
 def tidy(text: str) -> str:
     """Simplified characters and Chinese punctuation, with spaces only between words in letters or digits."""
     text = re.sub(r"(?<!\d),|,(?!\d)", "，", simplified(text).translate(_PUNCTUATION))
-    return re.sub(r"(?<![A-Za-z\d]) +| +(?![A-Za-z\d])", "", text).strip()
+    text = re.sub(r"(?<![A-Za-z\d]) +| +(?![A-Za-z\d])", "", text).strip()
+    return _PAUSE.sub("", text)
 
 
 def _length(text: str) -> int:
@@ -70,7 +73,7 @@ def _best_path(heard: str, readings: Readings) -> list[Reading]:
 
 def _keeps_numbers(heard: str, changed: str) -> bool:
     """五渣 may become 无砟, as it is no number. 四号 never becomes 十号, nor 几米 七米."""
-    swapped = any(a != b and {a, b} <= _NUMERALS for a, b in zip(heard, changed, strict=True))
+    swapped = any(a != b and {a, b} <= set(_NUMERALS) for a, b in zip(heard, changed, strict=True))
     return not swapped and _same_numbers(heard, changed)
 
 

@@ -23,6 +23,7 @@ def phrases(points):
         ("標準鬼距是多少?", "标准轨距是多少？"),
         ("五渣轨道的钢鬼", "无砟轨道的钢轨"),
         ("道岔的钻泽器", "道岔的转辙器"),
+        ("到,岔的尖轨", "道岔的尖轨"),
         ("年接部分", "连接部分"),
         ("道岔 的 尖轨", "道岔的尖轨"),
         ("轨距差5好米", "轨距差5毫米"),
@@ -44,6 +45,7 @@ def test_terms_are_restored_by_sound(phrases, heard, meant):
         "标准轨距为1453mm",
         "轨距是一四五三吗",
         "五厘米",
+        "时速三百，五号道岔",
     ],
 )
 def test_everyday_words_and_numbers_stay_as_heard(phrases, heard):
