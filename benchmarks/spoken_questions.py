@@ -16,12 +16,12 @@ from tempfile import TemporaryDirectory
 import cn2an
 import numpy as np
 from faster_whisper import WhisperModel
-from railqa.facade import RailQA
 
 from common.model_files import local_model
 from common.settings import Settings
 from qa.normalise import simplified
 from qa.reply import Reply
+from railqa.facade import RailQA
 from railqa.voice import Voice
 from speech.recordings import read_recording
 from speech.sound import Sound

@@ -30,4 +30,6 @@ class Settings:
 
 def find_home(home: str | Path | None = None) -> Path:
     """The given folder, else RAILQA_HOME, else the platform's data folder."""
-    return Path(home or os.environ.get("RAILQA_HOME") or user_data_path("railqa", appauthor=False)).expanduser()
+    return Path(
+        home or os.environ.get("RAILQA_HOME") or user_data_path("railqa", appauthor=False)
+    ).expanduser()

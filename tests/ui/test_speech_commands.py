@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from railqa.facade import RailQA
 from typer.testing import CliRunner
 
 from common.errors import InputError
+from railqa.facade import RailQA
 from railqa.voice import Voice
 from speech.sound import Sound
 from tests.speech.conftest import POINTS, hearing, question, speaking, spoken  # noqa: F401

@@ -11,9 +11,8 @@ from common.errors import InputError, RailQAError
 from ui.cli.options import Home
 
 if TYPE_CHECKING:
-    from railqa.facade import RailQA
-
     from qa.reply import Reply
+    from railqa.facade import RailQA
 
 app = typer.Typer()
 

@@ -1,0 +1,51 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from railqa import RailQA, Settings
+
+CLAUSES = Path(__file__).parent / "clauses.csv"
+NO_TEACHER = Settings(teacher="none")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_defaults(tmp_path_factory):
+    """No test touches the user's home, or depends on whether this machine has the teacher."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAILQA_HOME", str(tmp_path_factory.mktemp("default-home")))
+        patch.setenv("RAILQA_TEACHER", "none")
+        yield
+
+
+@pytest.fixture
+def untrained(tmp_path):
+    """A home with the test clauses and no model."""
+    with RailQA.open(tmp_path / "home", NO_TEACHER) as railqa:
+        railqa.knowledge.import_files([CLAUSES])
+        yield railqa
+
+
+@pytest.fixture(scope="session")
+def trained_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("trained")
+    with RailQA.open(home, NO_TEACHER) as railqa:
+        railqa.knowledge.import_files([CLAUSES])
+        railqa.prepare()
+    return home
+
+
+@pytest.fixture
+def trained(trained_home, tmp_path):
+    """A home of its own with the test clauses and a real model. FAISS cannot open a path like this on Windows."""
+    with RailQA.open(shutil.copytree(trained_home, tmp_path / "训练过的"), NO_TEACHER) as railqa:
+        yield railqa
+
+
+@pytest.fixture(params=["untrained", "trained"])
+def either(request):
+    return request.getfixturevalue(request.param)
