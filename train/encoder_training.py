@@ -24,7 +24,7 @@ F = paddle.nn.functional
 
 @dataclass
 class Curves:
-    """One figure for each epoch. Accuracy is the paper's: against one random negative, on the validation pairs."""
+    """One figure an epoch. Accuracy is the paper's: against one random negative, on the validation pairs."""
 
     loss: list[float] = field(default_factory=list)
     accuracy: list[float] = field(default_factory=list)

@@ -10,6 +10,8 @@ if __cpu_features__.get("AVX2"):
     os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")
 # Paddle uses one thread by default.
 _THREADS = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))
+# Threads that spin between operations would starve the questions being answered meanwhile.
+os.environ.setdefault("KMP_BLOCKTIME", "0")
 os.environ.setdefault("GLOG_minloglevel", "2")
 
 with warnings.catch_warnings():

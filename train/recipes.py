@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Recipe:
     epochs: int
     batch: int = 128
-    learning_rate: float = 0.001
+    learning_rate: float = 0.003
     # Pairs made from each point, and the bounds on their total.
     pairs_a_point: int = 16
     fewest_pairs: int = 256
@@ -23,20 +23,23 @@ class Recipe:
     filters: int = 64
     output_width: int = 128
     # Cosines are multiplied by this before the softmax.
-    sharpness: float = 20
+    sharpness: float = 30
     distillation: float = 4
-    token_rate: float = 1
+    # Token vectors learn at this fraction of the rate, or they forget what the teacher gave them.
+    token_rate: float = 0.15
 
 
 RECIPES = {
-    "default": Recipe(epochs=4),
+    "default": Recipe(epochs=3),
     "paper": Recipe(
         epochs=10,
+        learning_rate=0.001,
         held_out=0.1,
         hard_negatives=False,
         uses_teacher=False,
         bag_share=0,
         token_width=128,
         sharpness=10,
+        token_rate=1,
     ),
 }

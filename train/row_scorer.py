@@ -38,7 +38,7 @@ class RowScorer(nn.Layer):
         self.confidence = nn.Sequential(nn.Linear(_ROW_WIDTH + 3, 24), nn.ReLU(), nn.Linear(24, 1))
 
     def forward(self, *inputs: paddle.Tensor) -> tuple[paddle.Tensor, paddle.Tensor, paddle.Tensor]:
-        """Each row's log share if there is an answer, the logit that there is none, and each row's own logit."""
+        """Each row's log share if there is an answer, the logit of no answer, and each row's own logit."""
         matches, gates, rows, atom_mask, row_mask = inputs
         shift, importance = paddle.split(self.gate(gates), 2, axis=-1)
         importance = F.sigmoid(importance) * atom_mask.unsqueeze(-1)

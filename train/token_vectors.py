@@ -9,11 +9,14 @@ from qa.glossary import Glossary
 from qa.lexicon import FIRST_WORD, Lexicon
 from train.teacher import Teacher
 
-K = dict(whiten=0.5, gloss=0.5, chars=0.3, idf=0.75, unseen=0.6, word=1.0)
+_EVENNESS = 0.5
+# How far a word is drawn towards its own characters, and towards the glossary's formal words for it.
+_SPELLING_PULL, _GLOSSARY_PULL = 0.3, 0.5
+_RARITY_POWER, _UNSEEN_RARITY = 0.75, 0.6
 
 
 class Projection:
-    """Keeps the main directions of a teacher's vectors and evens them out, so unrelated texts score near 0."""
+    """Keeps the main directions of a teacher's vectors, evened out so that unrelated texts score near 0."""
 
     def __init__(self, sample: Vectors, width: int, evenness: float) -> None:
         self._mean = sample.mean(axis=0)
@@ -42,10 +45,10 @@ def initial_table(
     table = unit_length(random.standard_normal((len(lexicon), width), np.float32))
     if teacher:
         pretrained = teacher.word_vectors(lexicon.words, progress)
-        table[FIRST_WORD:] = Projection(pretrained, width, K["whiten"])(pretrained)
+        table[FIRST_WORD:] = Projection(pretrained, width, _EVENNESS)(pretrained)
     spellings = {word: list(word) for word in lexicon.words if len(word) > 1}
-    table = _drawn_towards(table, lexicon, spellings, K["chars"] if teacher else 1)
-    table = _drawn_towards(table, lexicon, glossary.formal_of, K["gloss"])
+    table = _drawn_towards(table, lexicon, spellings, _SPELLING_PULL if teacher else 1)
+    table = _drawn_towards(table, lexicon, glossary.formal_of, _GLOSSARY_PULL)
     return table * _rarity(lexicon, points)[:, None]
 
 
@@ -67,8 +70,7 @@ def _rarity(lexicon: Lexicon, points: list[Text]) -> Vectors:
     counts = np.bincount(np.concatenate([np.unique(text.bag) for text in points]), minlength=len(lexicon))
     # The made-up points keep a handful of real ones from deciding which words are common.
     total = len(points) + 20
-    rarity = (np.log(total / (counts + 0.5)) / np.log(2 * total)) ** K["idf"]
-    rarity[counts == 0] = K["unseen"]
-    rarity[FIRST_WORD:] *= np.where([len(word) > 1 for word in lexicon.words], K["word"], 1)
+    rarity = (np.log(total / (counts + 0.5)) / np.log(2 * total)) ** _RARITY_POWER
+    rarity[counts == 0] = _UNSEEN_RARITY
     rarity[0] = 0
     return rarity.astype(np.float32)

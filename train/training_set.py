@@ -31,7 +31,7 @@ _TAUGHT = (8000, 3000)
 
 
 class TrainingSet:
-    """Pair n is `questions[n]` with `passages[answers[n]]`. There is a passage for each sentence of the index."""
+    """Pair n is `questions[n]` with `passages[answers[n]]`. Each indexed sentence is a passage."""
 
     def __init__(
         self,
