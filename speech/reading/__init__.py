@@ -5,8 +5,10 @@ import unicodedata
 
 from speech.reading import labels, quantities
 from speech.reading.numbers import Rule, number
+from speech.reading.units import UNIT
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_SCANNED_DIGITS = str.maketrans("Ol", "01")
 
 
 def _value(character: str) -> str:
@@ -23,6 +25,14 @@ def _pause(marks: re.Match[str]) -> str:
 # What Unicode normalisation would blur: 10³ is not 103, nor is 100，200 one number.
 _BEFORE_NORMALISING: list[Rule] = [
     (r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)", lambda found: found[0].replace(",", "")),
+    (r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))", ""),
+    # Limits written above and below the line: 1435⁺⁶₋₂.
+    (r"(?<=[⁰¹²³⁴-⁹])(?=₀)", ","),
+    (
+        r"[⁺₊₋][⁰¹²³⁴-⁹₀-₉.]+|⁻[⁰¹²³⁴-⁹.]+(?=[₋₀])",
+        lambda found: "," + unicodedata.normalize("NFKC", found[0]),
+    ),
+    (r"[º˚](?=C)|(?<=\d)[º˚]", "°"),
     (r"(?<![ms])[⁰¹²³⁴-⁹⁻]+", lambda found: "^" + found[0].translate(_SUPERSCRIPTS)),
     (r"(?<=[\dⅠ-Ⅻ])(?=[Ⅰ-Ⅻ])|(?<=[Ⅰ-Ⅻ])(?=\d)", ","),
     (r"[Ⅰ-Ⅻ]", lambda found: _value(found[0])),
@@ -38,6 +48,17 @@ _SPELLINGS: list[Rule] = [
     (r"[^\S\n]+", " "),
     (r" ?~ ?", "~"),
     (r"⁄", "/"),
+    # Scanned pages have letters for digits: 1OOmm, l.5m.
+    (
+        rf"(?<![A-Za-z\d.])(?=[lO.]*\d)[\dl][\dlO.]*(?= ?{UNIT})",
+        lambda found: found[0].translate(_SCANNED_DIGITS),
+    ),
+    # Standards set thousands apart, as in 1 435 mm. In a row of numbers, the spaces part them.
+    (
+        rf"(?<![\d.A-Za-z])(?<![\d.] )[1-9]\d?(?: \d{{3}})+(?= ?{UNIT})|(?<![\d.])[1-9]\d*(?: 0\d\d)+(?!\d)",
+        lambda found: found[0].replace(" ", ""),
+    ),
+    (r"(?<=[\d%‰]) (?=[≤≥<>φΦ¢]?\d)", ","),
 ]
 _PAUSES: list[Rule] = [
     (r"[《》“”\"'‘’「」]|(?<=[A-Za-z])[-· ](?=[A-Za-z一-鿿])| (?=[A-Za-z])", ""),

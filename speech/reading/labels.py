@@ -7,18 +7,23 @@ from speech.reading.units import LONG_UNIT, UNIT
 
 _ROMAN = {"I": "一", "II": "二", "III": "三", "IV": "四", "V": "五", "VI": "六"}
 _YEAR = r"(?<![\d.])(?:19|20)\d\d"
-_POST = r"([A-Z]{0,3}K) ?(\d+) ?\+ ?(\d{1,3}(?:\.\d+)?)(?!\d)(?:m(?![a-z]))?"
-_STANDARD = r"(?:[GT]B|JG?J)(?:/[TZ])? ?|Q/CR ?"
+_POST = r"([A-Z]{0,3}K|(?<![A-Za-z])k) ?(\d+) ?\+ ?(\d{1,3}(?:\.\d+)?)(?!\d)(?:m(?![a-z]))?"
+_STANDARD = r"(?:[GT]B|JG?J)(?:/[TZ])? ?|(?:Q/CR|TG/[A-Z]{2}) ?"
+_SUFFIXES = rf"(?:-[A-Z]*{NUMBER}[A-Za-z]*|-[A-Z]{{1,2}}(?![A-Za-z]))*"
 # Letters that follow a number or another unit are a unit. So are those after the digits, as in R2000m.
 _MODEL = rf"(?<![A-Za-z\d/·])(?!(?<=\d ){UNIT}|{LONG_UNIT})[A-Z][A-Za-z]{{0,5}}-?"
-_CODE = rf"(?:{_STANDARD}|{_MODEL}){NUMBER}(?! ?(?:{LONG_UNIT}|m|%))[A-Za-z\d]*(?:-[A-Z]*\d+[A-Za-z]*)*"
+_CODE = rf"(?:{_STANDARD}|{_MODEL}){NUMBER}(?! ?(?:{LONG_UNIT}|m|%))[A-Za-z\d]*{_SUFFIXES}"
+# Bearings, oils and tamping machines are named by numbers: 353130B, 75W-90, 08-32.
+_NUMBER_CODE = (
+    rf"(?<![A-Za-z\d.:-])(?:\d{{5,}}[A-Z][A-Z\d]*{_SUFFIXES}(?=型)|\d\d?W-\d\d+(?![\dW])|0\d-\d+(?![\d:]))"
+)
 
 
 def _post(found: re.Match[str]) -> str:
     """K12+300 is a kilometre post and the metres past it."""
     line, kilometres, metres = found.groups()
     rest = f"{padded_number(metres)}米" if float(metres) else "整"
-    return f"{line if line != 'K' else ''}{padded_number(kilometres)}公里{rest}"
+    return f"{line if len(line) > 1 else ''}{padded_number(kilometres)}公里{rest}"
 
 
 def _clock(found: re.Match[str]) -> str:
@@ -58,13 +63,23 @@ RULES: list[Rule] = [
     (rf"({_YEAR})[-~至到](?={_YEAR}年)", r"\1年到"),
     (rf"{_YEAR}(?=[年版〕\]])", lambda found: one_by_one(found[0])),
     (r"(?<=\d:\d\d) ?- ?(?=\d\d?:)", "~"),
-    (r"(?<![\d.:])(?!1:[1-5]\d(?!~\d\d?:[0-5]0))([01]?\d|2[0-4]):([0-5]\d)(?![\d.:A-Za-z%])", _clock),
+    (r"(?<![\d.:])(?!1:[1-5]\d(?!~(?!1:)\d\d?:[0-5]0))([01]?\d|2[0-4]):([0-5]\d)(?![\d.:A-Za-z%])", _clock),
     # Clauses and telephone numbers.
+    (r"(?<=第)\((\d+)\)", r"\1"),
+    (r"(\d\.\d+\.\d+)-(?=\d+\.\d+\.\d)", r"\1~"),
     (r"(?<![\d.])\d+(?:\.\d+){2,}(?:-\d+(?![\d.]))?|(?<=[第表图])\d+(?:[.-]\d+)+(?![\d条项款])", _clause),
-    (r"(?<=第)\d+\.\d+", _clause),
+    (r"(?<=第)\d+\.\d+|(?<![\d.])\d+\.\d+(?=[章节条])", _clause),
     (r"(?<=拨打|电话|热线)[: ]*\d{3,}(?:-\d+)?|(?<![\d.])(?:12306|95306)(?![\d.A-Za-z])", _telephone),
     # Types written in letters, models and standards.
     (r"(?:(?<=CRTS)|(?<=CP)) ?(I{1,3}|IV)(?![A-Z])", lambda found: _ROMAN[found[1]]),
-    (r"(?<![A-Za-z\d])(III?|IV|VI|I(?=型)|[IV](?=[级类等]))(?![A-Za-z])", lambda found: _ROMAN[found[1]]),
+    (
+        r"(?<![A-Za-z\d])(III?|IV|VI|I(?=型|[、~/]I[IV])|[IV](?=[级类等]))(?=[a-z]{1,2}型|(?![A-Za-z]))",
+        lambda found: _ROMAN[found[1]],
+    ),
+    (r"(?<![A-Za-z])([AD])C ?(?=\d[\d.~/]* ?k?V)", lambda found: "交流" if found[1] == "A" else "直流"),
+    (r"(?<![A-Za-z])N[Oo]\. ?(\d+)号?", r"\1号"),
+    (r"(?<![\d.])(50|60|75)N(?=钢?轨|廓形)", lambda found: number(found[1]) + "N"),
+    (r"(?<![A-Za-z])[A-Z]\d{3}(?=次)", lambda found: one_by_one(found[0])),
     (_CODE, _code),
+    (_NUMBER_CODE, _code),
 ]
