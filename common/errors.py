@@ -15,3 +15,7 @@ class ModelError(RailQAError):
 
 class StorageError(RailQAError):
     """A home that cannot be read or written."""
+
+
+class DownloadError(ModelError):
+    """A pretrained model that the hub did not give."""

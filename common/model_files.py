@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from common.errors import ModelError
+from common.errors import DownloadError
 
 
 def local_model(name: str) -> Path | None:
@@ -31,7 +31,7 @@ def download_model(name: str, patterns: Sequence[str]) -> Path:
     try:
         return Path(snapshot_download(name, allow_patterns=list(patterns)))
     except (OSError, ValueError) as error:
-        raise ModelError(
+        raise DownloadError(
             f"无法下载模型“{name}”（{type(error).__name__}）。请检查名称和网络，或改用已放好模型文件的文件夹。"
         ) from error
 

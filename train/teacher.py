@@ -4,11 +4,13 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from common.errors import DownloadError
 from common.model_files import download_model, local_model, prepared_folder
 from common.onnx_session import open_session
 from common.progress import Progress, silent
@@ -59,8 +61,17 @@ class Teacher:
         return np.array([vectors[word] for word in words], np.float32)
 
 
-def open_teacher(name: str, progress: Progress = silent, download: bool = False) -> Teacher | None:
-    """The teacher, prepared first if need be. None if it is not on this machine and may not be downloaded."""
+def open_teacher(names: str, progress: Progress = silent, download: bool = False) -> Teacher | None:
+    """The first teacher that can be had. None if none is on this machine and none may be downloaded."""
+    *preferred, last = (name.strip() for name in names.split(","))
+    for name in preferred:
+        with suppress(DownloadError):
+            if teacher := _open(name, progress, download):
+                return teacher
+    return _open(last, progress, download)
+
+
+def _open(name: str, progress: Progress, download: bool) -> Teacher | None:
     folder = prepared_folder(name)
     if not (folder / _WORDS).exists():
         source = download_model(name, _FILES) if download else local_model(name)

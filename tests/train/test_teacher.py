@@ -97,9 +97,9 @@ def test_a_checkpoint_that_leaves_a_parameter_unset_is_refused(tmp_path):
         load_transformer(tmp_path / "model")
 
 
-def test_training_with_a_teacher_from_a_folder(tmp_path, untrained):
+def test_training_with_the_first_teacher_that_is_there(tmp_path, untrained):
     weights, name = write_checkpoint(tmp_path / "model"), str(tmp_path / "model")
-    with RailQA.open(untrained.store.home, Settings(teacher=name)) as railqa:
+    with RailQA.open(untrained.store.home, Settings(teacher=f"nobody/no-such-model, {name}")) as railqa:
         assert f"教师模型是 {name}" in railqa.prepare()
         assert railqa.ask("三型轨道板多厚").matches[0].point.id == "slab-3"
     expected = reference(weights, [1, 2, 3], 0).mean(axis=0)

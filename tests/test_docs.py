@@ -1,0 +1,45 @@
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from railqa import Settings
+from ui.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+EVERYTHING = "\n".join(PAGES.values())
+COMMANDS = get_command(app).commands
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_listed_and_has_help(name):
+    assert f"`railqa {name}" in PAGES[ROOT / "docs" / "commands.md"]
+    for command in (COMMANDS[name], *getattr(COMMANDS[name], "commands", {}).values()):
+        assert command.help
+        options = [option for parameter in command.params for option in parameter.opts if option[:2] == "--"]
+        assert [option for option in options if option not in EVERYTHING] == []
+
+
+@pytest.mark.parametrize("setting", [field.name for field in fields(Settings)])
+def test_every_setting_is_documented(setting):
+    assert f"RAILQA_{setting.upper()}" in EVERYTHING
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (page.parent / file).resolve() if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    code = re.search(r"```python\n(.*?)```", PAGES[ROOT / "docs" / "api.md"], re.DOTALL)[1]
+    monkeypatch.chdir(tmp_path)
+    exec(code)
+    assert capsys.readouterr().out == code.rpartition("# ")[2]
