@@ -1,6 +1,6 @@
 """Hearing and speaking, beside stock faster-whisper on the same machine and the same retrieval.
 
-python -m benchmarks.spoken_questions [../shared] [--home DIR] [--limit N] [--speakers DIR] [--no-peer]
+python -m benchmarks.spoken_questions [../shared] [--home DIR] [--speakers DIR] [--timings] [--no-peer]
 """
 
 import argparse
@@ -10,6 +10,7 @@ import statistics
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +24,7 @@ from qa.normalise import simplified
 from qa.reply import Reply
 from railqa.facade import RailQA
 from railqa.voice import Voice
+from speech.kokoro import find_files
 from speech.recordings import read_recording
 from speech.sound import Sound
 from speech.whisper_conversion import convert
@@ -30,10 +32,11 @@ from tests.speech.noises import noise_clips
 
 Row = dict[str, str]
 Hear = Callable[[Path], str]
+TIMED_CLIPS = 11
 
 
-def read_rows(path: Path, column: str, limit: int | None) -> list[Row]:
-    rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))[:limit]
+def read_rows(path: Path, column: str) -> list[Row]:
+    rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
     return [row | {"audio": str(path.with_name(row[column]))} for row in rows]
 
 
@@ -88,65 +91,89 @@ def respoken(rows: list[Row], speakers: Path, folder: Path) -> list[Row]:
 
 def report_questions(app: RailQA, rows: list[Row], systems: dict[str, Hear]) -> None:
     typed = sum(is_hit(app.ask(row["question"]), row) for row in rows)
-    print(f"typed: {typed} of {len(rows)} right")
-    results: dict[str, list[tuple[str, bool, float]]] = {name: [] for name in systems}
+    print(f"  typed: {typed} of {len(rows)} right")
+    results: dict[str, list[tuple[str, bool, float, float]]] = {name: [] for name in systems}
     # By turns, so that a busy moment slows both alike.
     for row in rows:
         for name, hear in systems.items():
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), time.process_time()
             heard = hear(Path(row["audio"]))
-            reply = app.ask(heard) if heard.strip() else None
-            results[name].append((heard, is_hit(reply, row), time.perf_counter() - start))
+            hit = is_hit(app.ask(heard) if heard.strip() else None, row)
+            results[name].append((heard, hit, time.perf_counter() - start, time.process_time() - cpu_start))
+    medians = {}
     for name, outcomes in results.items():
-        texts, hits, seconds = zip(*outcomes, strict=True)
+        texts, hits, seconds, cpu_seconds = zip(*outcomes, strict=True)
+        medians[name] = np.median([seconds, cpu_seconds], axis=1)
         print(
-            f"{name}: {sum(hits)} right, {sum(hits) / typed:.2f} of typed, "
+            f"  {name}: {sum(hits)} right, {sum(hits) / max(typed, 1):.2f} of typed, "
             f"character error {character_error(texts, [row['question'] for row in rows]):.1%}, "
-            f"median {statistics.median(seconds):.2f} s from recording to answer"
+            "recording to written answer {:.2f} s (CPU {:.2f} s)".format(*medians[name])
         )
+    if "stock" in medians:
+        print("  {:.1f} times as fast as stock (CPU {:.1f})".format(*medians["stock"] / medians["railqa"]))
 
 
-def report_first_sound(app: RailQA, rows: list[Row], name: str, settings: Settings) -> None:
+def report_people(rows: list[Row], systems: dict[str, Hear]) -> None:
+    for name, hear in systems.items():
+        heard = [hear(Path(row["audio"])) for row in rows]
+        print(f"  {name}: character error {character_error(heard, [row['text'] for row in rows]):.1%}")
+
+
+def report_first_sound(replies: list[Reply], settings: Settings) -> None:
     voice = Voice(settings, list)
     next(voice.speak("好"))
     seconds = []
-    for row in rows[:20]:
-        reply = app.ask(row["question"])
+    for reply in replies:
         start = time.perf_counter()
         next(voice.speak(voice.script(reply)))
         seconds.append(time.perf_counter() - start)
-    print(f"first sound, {name}: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+    print(f"  {settings.voice}: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"))
     parser.add_argument("--home", type=Path, help="a home that holds railway/knowledge.csv already")
-    parser.add_argument("--limit", type=int, help="use only the first clips of each set")
-    parser.add_argument("--speakers", type=Path, help="speak the questions anew with these Kokoro speakers")
-    parser.add_argument("--no-peer", action="store_true")
-    args = parser.parse_args()
+    parser.add_argument("--speakers", type=Path, help="a folder of Kokoro's z*.bin, if the model lacks them")
+    parser.add_argument("--timings", action="store_true", help=f"only time {TIMED_CLIPS} of the questions")
+    parser.add_argument("--no-peer", action="store_true", help="leave out stock faster-whisper")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = parse_arguments()
     data = args.shared / "data"
-    rows = read_rows(data / "speech/questions/questions.csv", "audio", args.limit)
+    rows = read_rows(data / "speech/questions/questions.csv", "audio")
+    settings = Settings.from_environment()
+    natural = replace(settings, voice="kokoro", speaker=str(args.speakers or settings.speaker))
+    kokoro_files = find_files(natural.kokoro_model, natural.speaker)
+    if not kokoro_files:
+        print("Kokoro or its speakers are absent, so other voices and its first sound are left out.")
     with TemporaryDirectory() as scratch, RailQA.open(args.home or Path(scratch, "home")) as app:
         if not args.home:
             app.knowledge.import_files([data / "railway/knowledge.csv"])
-        app.voice.warm_up()
         systems: dict[str, Hear] = {"railqa": app.voice.hear}
         if not args.no_peer:
-            systems["stock"] = stock_whisper(Settings.from_environment().whisper_model, Path(scratch))
-        if args.speakers:
-            report_questions(app, respoken(rows, args.speakers, Path(scratch)), systems)
-            speaker = str(args.speakers / f"{Settings.speaker}.bin")
-            report_first_sound(app, rows, "Kokoro", Settings(voice="kokoro", speaker=speaker))
+            systems["stock"] = stock_whisper(settings.whisper_model, Path(scratch))
+        for hear in systems.values():
+            hear(Path(rows[0]["audio"]))
+        timed = rows[:: len(rows) // TIMED_CLIPS][:TIMED_CLIPS]
+        print("spoken questions (times are medians)")
+        report_questions(app, timed if args.timings else rows, systems)
+        print("written answer to first sound")
+        replies = [app.ask(row["question"]) for row in timed]
+        report_first_sound(replies, replace(settings, voice="system"))
+        if kokoro_files:
+            report_first_sound(replies, natural)
+        if args.timings:
             return
-        report_questions(app, rows, systems)
-        news = read_rows(data / "speech/aishell/clips.csv", "file", args.limit)
-        heard = [app.voice.hear(Path(row["audio"])) for row in news]
-        print(f"AISHELL: character error {character_error(heard, [row['text'] for row in news]):.1%}")
+        print("AISHELL")
+        report_people(read_rows(data / "speech/aishell/clips.csv", "file"), systems)
         invented = [bool(app.voice.hear(clip.wav())) for clip in noise_clips().values()]
         print(f"silence and noise: {sum(invented)} of {len(invented)} gave a question")
-        report_first_sound(app, rows, "system voice", Settings(voice="system"))
+        if kokoro_files:
+            print("the same questions in other voices")
+            report_questions(app, respoken(rows, kokoro_files[1].parent, Path(scratch)), systems)
 
 
 if __name__ == "__main__":

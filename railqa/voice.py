@@ -1,6 +1,5 @@
 """Hearing questions and speaking answers. Models load on first use, and only `fetch` downloads."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from common.errors import InputError, ModelError, RailQAError
+from common.errors import InputError, RailQAError
 from common.progress import Progress, silent
 from common.settings import Settings
 from knowledge_base.point import Point
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
 # About 40 minutes of speech.
 LONGEST_TEXT = 10_000
-_log = logging.getLogger(__name__)
 
 
 class Voice:
@@ -46,12 +44,7 @@ class Voice:
     def fetch(self, progress: Progress = silent) -> None:
         """Downloads and prepares the recogniser, and the natural voice if it can be had."""
         self._recogniser().fetch(progress)
-        try:
-            fetch_voice(self._settings, progress)
-        except ModelError as error:
-            if self._settings.voice == "kokoro":
-                raise
-            _log.warning("自然语音没有下载成功，朗读将使用系统语音。%s", error)
+        fetch_voice(self._settings, progress)
         self._synthesiser = once(lambda: open_voice(self._settings))
 
     def warm_up(self) -> None:

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from common.errors import ModelError
-from common.model_files import download_model, local_model
+from common.model_files import local_model
 from common.progress import Progress
+from common.settings import Settings
+from speech.downloading import download
 from speech.sound import Samples, Sound
 
 _RATE = 24_000
@@ -15,6 +17,10 @@ _RATE = 24_000
 _STYLES = 510
 _MODEL_FILES = ("onnx/model.onnx", "tokenizer.json")
 _PAUSES = str.maketrans("，。？！；：、", ",.?!;:,")
+_SPEAKER_REMEDY = (
+    "普通话音色也在 npm 包 kokoro-js 里：运行 npm pack kokoro-js 并解压，"
+    "把 RAILQA_SPEAKER 设为其中的 voices 文件夹，再运行 railqa models fetch。"
+)
 
 
 def find_files(model: str, speaker: str) -> tuple[Path, Path] | None:
@@ -29,25 +35,27 @@ def find_files(model: str, speaker: str) -> tuple[Path, Path] | None:
 
 def fetch(model: str, speaker: str, progress: Progress) -> None:
     """The speaker comes first: the 325 MB model is of no use without one."""
-    folder = download_model(model, ["tokenizer.json", f"voices/{Path(speaker).name}.bin"])
-    if _speaker_file(folder, speaker).is_file():
-        progress("下载朗读模型", 0, 1)
-        download_model(model, _MODEL_FILES)
-        progress("下载朗读模型", 1, 1)
+    wanted = ["tokenizer.json", f"voices/{Path(speaker).name}.bin"]
+    if not _speaker_file(download(model, wanted, "下载朗读音色", progress), speaker).is_file():
+        raise ModelError(f"找不到朗读模型“{model}”的音色“{speaker}”。{_SPEAKER_REMEDY}")
+    download(model, _MODEL_FILES, "下载朗读模型", progress)
     if find_files(model, speaker) is None:
-        raise missing(model, speaker)
+        raise ModelError(f"朗读模型“{model}”缺少 {' 或 '.join(_MODEL_FILES)}。请检查 RAILQA_KOKORO_MODEL。")
 
 
 def missing(model: str, speaker: str) -> ModelError:
     return ModelError(
         f"找不到朗读模型“{model}”或它的音色“{speaker}”。"
-        "可以把 RAILQA_SPEAKER 设为音色文件（.bin）的路径后运行 railqa models fetch，"
-        "或把 RAILQA_VOICE 设为 system 只用系统语音。"
+        "请检查 RAILQA_SPEAKER 后运行 railqa models fetch，或把 RAILQA_VOICE 设为 system 只用系统语音。"
     )
 
 
 def _speaker_file(folder: Path, speaker: str) -> Path:
-    return Path(speaker).expanduser() if speaker.endswith(".bin") else folder / "voices" / f"{speaker}.bin"
+    """A speaker is a name, a file, or a folder that holds the default speaker's file."""
+    given = Path(speaker).expanduser()
+    if given.is_dir():
+        return given / f"{Settings.speaker}.bin"
+    return given if given.suffix == ".bin" else folder / "voices" / f"{speaker}.bin"
 
 
 class KokoroVoice:

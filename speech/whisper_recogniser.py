@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from common.errors import ModelError
-from common.model_files import download_model, local_model, prepared_folder
+from common.model_files import local_model, prepared_folder
 from common.progress import Progress
+from speech.downloading import download
 from speech.installing import installing
 from speech.once import once
 from speech.recogniser import Guess, damaged, not_fetched
@@ -45,9 +46,7 @@ class WhisperRecogniser:
     def fetch(self, progress: Progress) -> None:
         if self.ready():
             return
-        progress("下载语音识别模型", 0, 1)
-        checkpoint = download_model(self._name, _DOWNLOADS)
-        progress("下载语音识别模型", 1, 1)
+        checkpoint = download(self._name, _DOWNLOADS, "下载语音识别模型", progress)
         if not self.ready():
             progress("转换语音识别模型", 0, 1)
             self._convert(checkpoint)

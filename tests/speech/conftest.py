@@ -1,9 +1,12 @@
 import io
+import json
 import shutil
 from pathlib import Path
 
 import av
 import numpy as np
+import onnx
+import onnx.parser
 import pytest
 
 from common.settings import Settings
@@ -52,6 +55,21 @@ def speaking():
     if not shutil.which("espeak-ng"):
         pytest.skip("espeak-ng is not installed")
     return Voice(Settings(voice="system"), list)
+
+
+@pytest.fixture
+def kokoro(tmp_path):
+    """Kokoro's files, round a graph whose samples are the phonemes' numbers."""
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / "voices").mkdir()
+    graph = """<ir_version: 8, opset_import: ["": 17]>
+        echo (int64[1, N] input_ids, float[1, 256] style, float[1] speed) => (float[1, N] waveform)
+        { waveform = Cast<to=1>(input_ids) }"""
+    onnx.save(onnx.parser.parse_model(graph), tmp_path / "onnx" / "model.onnx")
+    vocabulary = {chr(code): code for code in [*range(32, 0x300), *map(ord, "↓→↗↘ꭧ")]}
+    (tmp_path / "tokenizer.json").write_text(json.dumps({"model": {"vocab": vocabulary}}))
+    np.zeros((510, 256), np.float32).tofile(tmp_path / "voices" / "zf_xiaoxiao.bin")
+    return tmp_path
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,7 @@
-import json
 import wave
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnx
-import onnx.parser
 import pytest
 
 from common.errors import InputError, ModelError
@@ -18,21 +15,6 @@ from speech.sound import Sound
 TABLE = Point(
     "t", "容许偏差如下：\n| 项目 | 偏差 |\n| --- | --- |\n| 轨距 | ±1mm |", "维修规则", clause="第3条"
 )
-
-
-@pytest.fixture
-def kokoro(tmp_path):
-    """Kokoro's files, round a graph whose samples are the phonemes' numbers."""
-    (tmp_path / "onnx").mkdir()
-    (tmp_path / "voices").mkdir()
-    graph = """<ir_version: 8, opset_import: ["": 17]>
-        echo (int64[1, N] input_ids, float[1, 256] style, float[1] speed) => (float[1, N] waveform)
-        { waveform = Cast<to=1>(input_ids) }"""
-    onnx.save(onnx.parser.parse_model(graph), tmp_path / "onnx" / "model.onnx")
-    vocabulary = {chr(code): code for code in [*range(32, 0x300), *map(ord, "↓→↗↘ꭧ")]}
-    (tmp_path / "tokenizer.json").write_text(json.dumps({"model": {"vocab": vocabulary}}))
-    np.zeros((510, 256), np.float32).tofile(tmp_path / "voices" / "zf_xiaoxiao.bin")
-    return tmp_path
 
 
 def test_the_system_voice_writes_a_wav_file(speaking, tmp_path):
