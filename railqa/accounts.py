@@ -18,6 +18,12 @@ SIGNED_IN_DAYS = 30
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 200
 _ID_LENGTH = 10
 _accounts, _tokens = schema.accounts.c, schema.tokens.c
+# Built once, because every request runs it.
+_HOLDER = sa.select(_accounts.name, _accounts.role).where(
+    _tokens.digest == sa.bindparam("digest"),
+    _tokens.account == _accounts.name,
+    _tokens.expires.is_(None) | (_tokens.expires > sa.bindparam("today")),
+)
 
 
 class Role(StrEnum):
@@ -117,13 +123,8 @@ class Accounts:
 
     def holder(self, secret: str) -> Account | None:
         """The account that a token acts for, unless the token has expired or been revoked."""
-        query = sa.select(_accounts.name, _accounts.role).where(
-            _tokens.digest == _digest(secret),
-            _tokens.account == _accounts.name,
-            _tokens.expires.is_(None) | (_tokens.expires > today()),
-        )
         with self._database.reading() as connection:
-            row = connection.execute(query).first()
+            row = connection.execute(_HOLDER, {"digest": _digest(secret), "today": today()}).first()
         return Account(row.name, Role(row.role)) if row else None
 
     def add_token(self, name: str, label: str = "") -> str:

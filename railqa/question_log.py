@@ -1,16 +1,14 @@
 """What staff asked, what they thought of the answers, and the questions that wait for a trainer."""
 
 import hashlib
-import logging
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
+from operator import methodcaller
 from uuid import uuid4
 
 import sqlalchemy as sa
 
-from common.errors import InputError, StorageError
+from common.errors import InputError
 from knowledge_base import schema
 from knowledge_base.browsing import get_point
 from knowledge_base.database import now
@@ -19,11 +17,16 @@ from knowledge_base.store import Store
 from qa.reply import Reply
 from railqa.facade import checked_question
 from railqa.held_out import held_out, wording
+from railqa.write_behind import WriteBehind
 
 KEPT_DAYS = 90
+MOST_KEPT = 500_000
 _c = schema.asked.c
 _WAITING = ~_c.settled & sa.func.coalesce(~_c.correct, _c.status != "answered")
-_log = logging.getLogger(__name__)
+_LAST = (
+    sa.select(schema.asked).where(_c.conversation == sa.bindparam("key")).order_by(_c.number.desc()).limit(1)
+)
+_INSERT = schema.asked.insert()
 
 
 @dataclass(frozen=True)
@@ -49,20 +52,20 @@ class QuestionLog:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._writer = ThreadPoolExecutor(1)
+        self._writer = WriteBehind(store.database)
         self.forget_old()
 
     def close(self) -> None:
-        self._writer.shutdown()
+        self._writer.close()
 
     def record(self, question: str, reply: Reply, conversation: str | None = None) -> str:
         """Returns the id by which the reply can be rated."""
         entry, question = uuid4().hex, clean(question).strip()
         key = hashlib.sha256(ascii(conversation).encode()).hexdigest()[:32] if conversation else entry
+        time = now()
 
         def write(connection: sa.Connection) -> None:
-            earlier = sa.select(schema.asked).where(_c.conversation == key).order_by(_c.number.desc())
-            last = connection.execute(earlier.limit(1)).first()
+            last = connection.execute(_LAST, {"key": key}).first() if conversation else None
             asked, previous = question, last.question if last else ""
             if last and last.status == "clarify" and reply.point and reply.point.id in last.point.split("\n"):
                 # Picking a choice completes the question before it.
@@ -71,19 +74,21 @@ class QuestionLog:
             points = [reply.point] if reply.point else [choice.point for choice in reply.choices]
             values = {"question": asked, "wording": wording(asked), "previous": previous, "settled": False}
             values |= {"status": reply.status, "point": "\n".join(point.id for point in points)}
-            connection.execute(schema.asked.insert().values(id=entry, time=now(), conversation=key, **values))
+            connection.execute(_INSERT, values | {"id": entry, "time": time, "conversation": key})
 
-        self._write(write)
+        self._writer.add(write)
         return entry
 
     def rate(self, entry: str, correct: bool) -> None:
-        update = schema.asked.update().where(_c.id == entry).values(correct=correct)
-        self._write(lambda connection: connection.execute(update))
+        update = schema.asked.update().where(_c.id == clean(entry)).values(correct=correct)
+        self._writer.add(lambda connection: connection.execute(update))
 
     def forget_old(self) -> None:
-        """Deletes what is older than `KEPT_DAYS`. A server calls it every hour."""
-        delete = schema.asked.delete().where(_c.time < (date.today() - timedelta(KEPT_DAYS - 1)).isoformat())
-        self._write(lambda connection: connection.execute(delete))
+        """Deletes what is older than `KEPT_DAYS`, or beyond `MOST_KEPT`. A server calls it every minute."""
+        old = _c.time < (date.today() - timedelta(KEPT_DAYS - 1)).isoformat()
+        surplus = _c.number <= sa.select(sa.func.max(_c.number) - MOST_KEPT).scalar_subquery()
+        for condition in (old, surplus):
+            self._writer.add(methodcaller("execute", schema.asked.delete().where(condition)))
 
     def recent(self, offset: int = 0, limit: int = 50) -> list[Asked]:
         return self._read(sa.select(*_FIELDS).order_by(_c.number.desc()).offset(offset).limit(limit))
@@ -114,23 +119,10 @@ class QuestionLog:
 
     def dismiss(self, question: str) -> None:
         """Takes a question off the queue, until it next goes unanswered."""
-        update = schema.asked.update().where(_c.wording == wording(question)).values(settled=True)
-        self._write(lambda connection: connection.execute(update))
-
-    def _write(self, work: Callable[[sa.Connection], object]) -> None:
-        def write() -> None:
-            try:
-                with self._store.database.writing() as connection:
-                    work(connection)
-            except (StorageError, sa.exc.SQLAlchemyError) as error:
-                _log.warning("提问记录没有写入。%s", error)
-
-        self._writer.submit(write)
+        update = schema.asked.update().where(_c.wording == wording(clean(question))).values(settled=True)
+        self._writer.add(lambda connection: connection.execute(update))
 
     def _read(self, query: sa.Executable) -> list[Asked]:
-        def read() -> list[Asked]:
-            with self._store.database.reading() as connection:
-                return [Asked(*row) for row in connection.execute(query)]
-
-        # Behind the writes that are waiting, so that it sees them.
-        return self._writer.submit(read).result()
+        self._writer.flush()
+        with self._store.database.reading() as connection:
+            return [Asked(*row) for row in connection.execute(query)]

@@ -1,7 +1,7 @@
 """Who a request comes from, and what they may do."""
 
 import ipaddress
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -86,23 +86,26 @@ def _host_name(request: Request) -> str:
         return ""
 
 
-def _needing(role: Role) -> Callable[..., Visitor]:
+def _needing(role: Role) -> Callable[..., Awaitable[Visitor]]:
     # The bearer scheme is here for the OpenAPI description. The gate has read the token already.
-    def visitor(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Visitor:
+    async def visitor(
+        request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]
+    ) -> Visitor:
         request.state.visitor.require(role)
         return request.state.visitor
 
     return visitor
 
 
-def _railqa(request: Request) -> RailQA:
+# These are coroutines because FastAPI would hand each plain function to a thread.
+async def _railqa(request: Request) -> RailQA:
     return request.app.state.railqa
 
 
-def _editable(request: Request) -> RailQA:
-    if _railqa(request).is_sample:
+async def _editable(request: Request) -> RailQA:
+    if request.app.state.railqa.is_sample:
         raise HTTPException(403, SAMPLE_IS_FIXED)
-    return _railqa(request)
+    return request.app.state.railqa
 
 
 Staff = Annotated[Visitor, Depends(_needing(Role.STAFF))]

@@ -9,6 +9,7 @@ from qa.reply import Status
 from railqa.question_log import Asked
 from railqa.requests import read_request
 from ui.api.access import Home, Staff, Trainer
+from ui.api.lanes import ASKING
 from ui.api.monitoring import ask_on_record
 
 router = APIRouter(prefix="/api", tags=["asking"])
@@ -63,10 +64,10 @@ def body_of(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
 
 
 @router.post("/ask", openapi_extra=body_of("application/json", Question.model_json_schema()))
-def ask(visitor: Staff, railqa: Home, body: Body) -> Answer:
+async def ask(visitor: Staff, railqa: Home, body: Body) -> Answer:
     """Answer a question. One account's requests that share a `conversation` may follow up on one another."""
     question, conversation = read_request(body, allow_audio=False, scope=f"api {visitor.name}")
-    reply, entry = ask_on_record(railqa, str(question), conversation)
+    reply, entry = await ASKING.run(ask_on_record, railqa, str(question), conversation)
     return Answer(**reply.to_json(), entry=entry)
 
 

@@ -11,8 +11,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel
 
-from railqa import InputError, Reply
+from railqa import InputError, RailQA, Reply
 from ui.api.access import Home, Staff
+from ui.api.lanes import ASKING
 from ui.api.monitoring import ask_on_record
 
 MODEL = "railqa"
@@ -48,22 +49,26 @@ def models(_: Staff) -> dict[str, Any]:
 
 
 @router.post("/chat/completions")
-def complete(_: Staff, railqa: Home, completion: Completion) -> Response:
+async def complete(_: Staff, railqa: Home, completion: Completion) -> Response:
     """Answer the last user message. The user messages before it are its conversation."""
     questions = [message.text for message in completion.messages if message.role == "user"]
     if not questions:
         raise InputError("messages 里没有 role 为 user 的消息。请把问题放在其中。")
-    # A client may edit or repeat any turn, so the conversation is replayed and not remembered.
     conversation = uuid4().hex
-    for earlier in questions[-EARLIER_TURNS - 1 : -1]:
-        with suppress(InputError):
-            railqa.ask(earlier, conversation)
-    text = _in_words(ask_on_record(railqa, questions[-1], conversation)[0])
+    text = _in_words(await ASKING.run(_replayed, railqa, questions, conversation))
     head = {"id": f"chatcmpl-{conversation}", "created": int(time.time()), "model": MODEL}
     if completion.stream:
         return StreamingResponse(_events(head, text), media_type="text/event-stream")
     choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
     return JSONResponse(head | {"object": "chat.completion", "choices": [choice]})
+
+
+def _replayed(railqa: RailQA, questions: list[str], conversation: str) -> Reply:
+    """A client may edit or repeat any turn, so the conversation is replayed and not remembered."""
+    for earlier in questions[-EARLIER_TURNS - 1 : -1]:
+        with suppress(InputError):
+            railqa.ask(earlier, conversation)
+    return ask_on_record(railqa, questions[-1], conversation)[0]
 
 
 def _in_words(reply: Reply) -> str:

@@ -1,8 +1,9 @@
-"""What every request passes first: the check of its origin, its identity and the limit on its size."""
+"""What every request passes first: the check of its origin, its identity, and the limits on number and size."""
+
+import asyncio
+from contextlib import ExitStack
 
 from fastapi import HTTPException, Request
-from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from common.errors import RailQAError
@@ -10,11 +11,13 @@ from knowledge_base.limits import MEGABYTE
 from railqa.accounts import Role
 from ui.api.access import Policy, Visitor
 from ui.api.errors import error_response
+from ui.api.lanes import REQUESTS
 
 LARGEST_REQUEST = MEGABYTE
 # A minute of 48 kHz stereo in 32-bit floats is 22 MB.
 LARGEST_RECORDING = 25 * MEGABYTE
 LARGEST_UPLOAD = 500 * MEGABYTE
+SILENT_SECONDS = 30
 _HEADERS = {
     # Gradio needs inline and evaluated scripts. The browser is still kept from every other address.
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
@@ -22,6 +25,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+_RAW_HEADERS = [(name.lower().encode(), value.encode()) for name, value in _HEADERS.items()]
 
 
 class Gate:
@@ -36,17 +40,19 @@ class Gate:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                message["headers"] = [*message.get("headers", ()), *_RAW_HEADERS]
             await send(message)
 
-        try:
-            if _from_another_site(request):
-                raise HTTPException(403, "不接受其他网站发来的请求。请直接打开本服务的地址。")
-            request.state.visitor = await run_in_threadpool(self._policy.identify, request)
-            receive = _limited(request, receive, _largest(request.state.visitor, scope["path"]))
-        except (HTTPException, RailQAError) as error:
-            return await error_response(request, error)(scope, receive, send_with_headers)
-        await self._app(scope, receive, send_with_headers)
+        with ExitStack() as held:
+            try:
+                if _from_another_site(request):
+                    raise HTTPException(403, "不接受其他网站发来的请求。请直接打开本服务的地址。")
+                held.enter_context(REQUESTS.place())
+                request.state.visitor = await REQUESTS.turn(self._policy.identify, request)
+                receive = _limited(request, receive, _largest(request.state.visitor, scope["path"]))
+            except (HTTPException, RailQAError) as error:
+                return await error_response(request, error)(scope, receive, send_with_headers)
+            await self._app(scope, receive, send_with_headers)
 
 
 def _from_another_site(request: Request) -> bool:
@@ -70,11 +76,17 @@ def _limited(request: Request, receive: Receive, limit: int) -> Receive:
     too_large = HTTPException(413, f"请求超过了 {limit // MEGABYTE} MB 的上限。请缩短内容，或分几次发送。")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    received = 0
+    received, expecting = 0, True
 
     async def counted() -> Message:
-        nonlocal received
-        message = await receive()
+        nonlocal received, expecting
+        try:
+            # A sender that has gone quiet must not keep its place.
+            async with asyncio.timeout(SILENT_SECONDS if expecting else None):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, "请求的内容没有传完。请检查网络后重试。") from None
+        expecting = message.get("more_body", False)
         received += len(message.get("body", b""))
         if received > limit:
             raise too_large

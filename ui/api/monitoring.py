@@ -12,7 +12,7 @@ router = APIRouter(tags=["monitoring"])
 _QUESTIONS = Counter("railqa_questions", "Questions, by the status of the reply.", ["status"])
 _ANSWERING = Histogram("railqa_answer_seconds", "Time taken to answer a question.")
 _POINTS = Gauge("railqa_points", "Knowledge points in force.")
-HEARING = Histogram("railqa_hearing_seconds", "Time taken to transcribe a recording.")
+HEARING_SECONDS = Histogram("railqa_hearing_seconds", "Time taken to transcribe a recording.")
 
 
 def ask_on_record(railqa: RailQA, question: str, conversation: str | None) -> tuple[Reply, str]:

@@ -16,6 +16,7 @@ from knowledge_base.report import Action
 from railqa import InputError, Point, RailQA
 from ui.api.access import EditableHome, Home, Maintainer, Staff
 from ui.api.asking import Limit, Offset
+from ui.api.lanes import IMPORTING
 
 router = APIRouter(prefix="/api", tags=["knowledge"])
 
@@ -113,7 +114,7 @@ def import_files(
     train: Annotated[bool, Form()] = True,
 ) -> Imported:
     """Import files in one transaction. If training is due, it goes on in the background. For maintainers."""
-    with TemporaryDirectory() as folder:
+    with IMPORTING.place(), TemporaryDirectory() as folder:
         report = railqa.knowledge.import_files(
             [_saved(file, Path(folder) / str(number)) for number, file in enumerate(files)],
             document=document,

@@ -1,6 +1,6 @@
 """Speech in and out. A recording is held in memory only, until it is transcribed."""
 
-from itertools import chain
+from collections.abc import AsyncIterator
 
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
@@ -11,7 +11,8 @@ from railqa.accounts import Role
 from speech.sound import Sound
 from ui.api.access import Home, Staff, Trainer
 from ui.api.asking import Body, body_of
-from ui.api.monitoring import HEARING
+from ui.api.lanes import HEARING, SPEAKING
+from ui.api.monitoring import HEARING_SECONDS
 
 router = APIRouter(prefix="/api", tags=["speech"])
 
@@ -36,25 +37,30 @@ class VoiceStatus(BaseModel):
 
 
 @router.post("/hear", openapi_extra=body_of("audio/*", {"type": "string", "format": "binary"}))
-def hear(_: Staff, railqa: Home, recording: Body) -> Transcript:
+async def hear(_: Staff, railqa: Home, recording: Body) -> Transcript:
     """Transcribe the body, a recording of up to 60 seconds. `heard` is empty for silence or noise."""
-    with HEARING.time():
-        heard = railqa.voice.hear(recording)
+    heard = await HEARING.run(HEARING_SECONDS.time()(railqa.voice.hear), recording)
     return Transcript(heard=heard, message=None if heard else NOT_HEARD)
 
 
 @router.post(
     "/say", response_class=Response, responses={200: {"content": {"audio/wav": {}, "audio/pcm": {}}}}
 )
-def say(_: Staff, railqa: Home, speech: Speech) -> Response:
+async def say(_: Staff, railqa: Home, speech: Speech) -> Response:
     """A WAV file, or with `stream`, little-endian 16-bit mono samples at `X-Sample-Rate` as they are made."""
     pieces = railqa.voice.speak(speech.text)
-    if not speech.stream:
-        return Response(Sound.join(list(pieces)).wav(), media_type="audio/wav")
     # Made before the reply starts, so that a failure still gets its status.
-    first = next(pieces)
-    samples = map(Sound.pcm, chain([first], pieces))
-    return StreamingResponse(samples, media_type="audio/pcm", headers={"X-Sample-Rate": str(first.rate)})
+    first = await SPEAKING.run(next, pieces)
+    rest = SPEAKING.continued(pieces)
+    if not speech.stream:
+        return Response(Sound.join([first, *[piece async for piece in rest]]).wav(), media_type="audio/wav")
+
+    async def samples() -> AsyncIterator[bytes]:
+        yield first.pcm()
+        async for piece in rest:
+            yield piece.pcm()
+
+    return StreamingResponse(samples(), media_type="audio/pcm", headers={"X-Sample-Rate": str(first.rate)})
 
 
 @router.get("/voice")

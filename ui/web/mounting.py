@@ -1,11 +1,11 @@
 """Mounts a Gradio page so that only its role reaches it, and only by the routes that pages use."""
 
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from urllib.parse import urlencode
 
 import gradio as gr
-from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.responses import RedirectResponse
 from gradio_client.utils import is_file_obj, is_http_url_like, traverse
 from starlette.middleware import Middleware
@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from knowledge_base.limits import FILE_BYTES
 from railqa.accounts import Role
 from ui.api.errors import error_response
+from ui.api.lanes import PAGES
 from ui.web.rendering import STATIC
 
 # Gradio's file, proxy and queue routes are not among them. Downloads go through the API.
@@ -29,20 +30,25 @@ class PageGate:
         self._app, self._path, self._role = app, path, role
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self._refusal(Request(scope)) or self._app)(scope, receive, send)
+        request = Request(scope)
+        with ExitStack() as held:
+            try:
+                reply = self._admit(request, held)
+            except HTTPException as error:
+                reply = error_response(request, error)
+            await reply(scope, receive, send)
 
-    def _refusal(self, request: Request) -> Response | None:
+    def _admit(self, request: Request, held: ExitStack) -> ASGIApp:
         route = request.scope["path"].removeprefix(self._path.rstrip("/"))
         visitor = request.state.visitor
         if route == "/" and not visitor.may(self._role):
             return RedirectResponse(f"/login?{urlencode({'next': self._path})}", 303)
-        try:
-            visitor.require(self._role)
-            if not (_USED.fullmatch(route) or (route == _UPLOAD and self._role is not Role.STAFF)):
-                raise HTTPException(404, "没有这个地址，或请求方法不对。接口见 /api/openapi.json。")
-        except HTTPException as error:
-            return error_response(request, error)
-        return None
+        visitor.require(self._role)
+        if not (_USED.fullmatch(route) or (route == _UPLOAD and self._role is not Role.STAFF)):
+            raise HTTPException(404, "没有这个地址，或请求方法不对。接口见 /api/openapi.json。")
+        if route.startswith("/gradio_api/"):
+            held.enter_context(PAGES.place())
+        return self._app
 
 
 async def _refuse_remote_files(request: Request) -> None:
@@ -83,6 +89,7 @@ def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
         app_kwargs={
             "middleware": [Middleware(PageGate, path=path, role=role)],
             "dependencies": [Depends(_refuse_remote_files)],
+            "exception_handlers": {HTTPException: error_response},
         },
         theme=theme,
         css_paths=sorted(STATIC.glob("*.css")),

@@ -118,6 +118,11 @@ def search_bar(hint: str) -> tuple[gr.Textbox, list[Any]]:
     return words, [words.submit, button.click]
 
 
+def showing(shown: bool) -> Any:
+    """For a row or column. Once it has been `visible=False` in an unopened tab, Gradio never shows it again."""
+    return gr.update(visible=shown or "hidden")
+
+
 def held() -> gr.Textbox:
     """A value that the browser keeps between events."""
     return gr.Textbox("", visible=False)

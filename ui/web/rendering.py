@@ -57,7 +57,7 @@ _templates.filters.update(
 )
 
 
-def render(name: str, **values: object) -> str:
+def render(name: str, /, **values: object) -> str:
     """`name` is "file.macro"."""
     file, macro = name.split(".")
     return str(getattr(_templates.get_template(f"{file}.html").module, macro)(**values))

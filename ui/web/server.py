@@ -87,4 +87,4 @@ def _look_after(railqa: RailQA) -> None:
         _log.warning("%s", error)
     while True:
         railqa.log.forget_old()
-        time.sleep(3600)
+        time.sleep(60)

@@ -1,6 +1,5 @@
 """Signing in and out. A plain form, so that no Gradio route is open to strangers."""
 
-from threading import BoundedSemaphore
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -11,6 +10,7 @@ from limits.strategies import MovingWindowRateLimiter
 
 from railqa.accounts import SIGNED_IN_DAYS, Accounts, Role, plain_name
 from ui.api.access import COOKIE
+from ui.api.lanes import SIGNING_IN
 from ui.web.rendering import render
 
 WAIT_MINUTES = 10
@@ -39,8 +39,6 @@ class Attempts:
 
 def routes(accounts: Accounts) -> APIRouter:
     router, attempts = APIRouter(include_in_schema=False), Attempts()
-    # Each Argon2 check takes 64 MB.
-    checking = BoundedSemaphore(2)
 
     def form(next: str, message: str = "", status: int = 200) -> Response:
         next = next if next in _PAGES else "/"
@@ -57,12 +55,16 @@ def routes(accounts: Accounts) -> APIRouter:
         return form(next)
 
     @router.post("/login")
-    def sign_in(request: Request, name: Field = "", password: Field = "", next: Field = "/") -> Response:
+    async def sign_in(
+        request: Request, name: Field = "", password: Field = "", next: Field = "/"
+    ) -> Response:
+        return await SIGNING_IN.run(check, request, name, password, next)
+
+    def check(request: Request, name: str, password: str, next: str) -> Response:
         name, address = plain_name(name[:100]), request.client.host if request.client else ""
         if not attempts.begin(name, address):
             return form(next, f"输错的次数太多。请过 {WAIT_MINUTES} 分钟再试。", 429)
-        with checking:
-            secret = accounts.sign_in(name, password)
+        secret = accounts.sign_in(name, password)
         attempts.end(name, address, secret is not None)
         if secret is None:
             return form(next, "账号或密码不对。", 401)

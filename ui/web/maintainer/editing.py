@@ -6,7 +6,7 @@ import gradio as gr
 
 from knowledge_base.editing import EditConflict
 from railqa import Point
-from ui.web.page import PAGE_SIZE, Event, Page, Updates, held, search_bar, view
+from ui.web.page import PAGE_SIZE, Event, Page, Updates, held, search_bar, showing, view
 from ui.web.rendering import render
 
 _LINES = {"document": "文件", "section": "章节", "clause": "条款", "title": "标题"}
@@ -18,7 +18,7 @@ class Editing:
         with gr.Column() as self._finder:
             words, searches = search_bar("按词、条款号或编号查找")
             self._list = view("turn", "open", "withdraw", elem_id="points")
-        with gr.Column(visible=False, elem_id="editor") as self._editor:
+        with gr.Column(visible="hidden", elem_id="editor") as self._editor:
             with gr.Row():
                 lines = [gr.Textbox(label=label, max_lines=1, min_width=140) for label in _LINES.values()]
             text = gr.Textbox(label="内容", info="表格每行写成 | 甲 | 乙 |，第一行是表头。", lines=6)
@@ -81,4 +81,4 @@ class Editing:
         return self._search(event, words) | self._page.notice("已废止。在“历史”里可以撤销。")
 
     def _editing(self, editing: bool) -> Updates:
-        return {self._finder: gr.update(visible=not editing), self._editor: gr.update(visible=editing)}
+        return {self._finder: showing(not editing), self._editor: showing(editing)}

@@ -3,7 +3,7 @@
 import gradio as gr
 
 from railqa import InputError
-from ui.web.page import Event, Page, Updates, held, view
+from ui.web.page import Event, Page, Updates, held, showing, view
 from ui.web.rendering import render
 
 
@@ -11,7 +11,7 @@ class Practising:
     def __init__(self, page: Page) -> None:
         self._railqa = page.railqa
         self._view = view("draw", "shelf", elem_id="practice")
-        with gr.Row(visible=False, elem_classes="bar") as self._form:
+        with gr.Row(visible="hidden", elem_classes="bar") as self._form:
             self._answer = gr.Textbox(
                 label="答案", placeholder="填入空格里的数", container=False, max_lines=1, min_width=0
             )
@@ -27,13 +27,13 @@ class Practising:
 
     def _list_documents(self, event: Event) -> Updates:
         shelf = render("library.documents", documents=self._railqa.library.documents(), action="draw")
-        return {self._view: shelf, self._form: gr.update(visible=False), self._right: 0, self._asked: 0}
+        return {self._view: shelf, self._form: showing(False), self._right: 0, self._asked: 0}
 
     def _draw(self, event: Event, last: str) -> Updates:
         exercise = self._railqa.practice.draw(event.text("document"), avoid=last)
         return {
             self._view: render("library.exercise", exercise=exercise),
-            self._form: gr.update(visible=True),
+            self._form: showing(True),
             self._answer: "",
             self._point: exercise.point.id,
             self._start: exercise.blank[0],
@@ -49,7 +49,7 @@ class Practising:
             self._view: render(
                 "library.solution", exercise=exercise, answer=answer, correct=correct, **score
             ),
-            self._form: gr.update(visible=False),
+            self._form: showing(False),
             self._right: score["right"],
             self._asked: score["asked"],
         }

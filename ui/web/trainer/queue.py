@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from ui.web.page import PAGE_SIZE, Event, Page, Updates, held, search_bar, view
+from ui.web.page import PAGE_SIZE, Event, Page, Updates, held, search_bar, showing, view
 from ui.web.rendering import render
 
 _CANDIDATES = 5
@@ -12,7 +12,7 @@ class Queue:
     def __init__(self, page: Page) -> None:
         self._page, self._railqa = page, page.railqa
         self._list = view("turn", "pick", "dismiss", elem_id="queue")
-        with gr.Column(visible=False) as self._panel:
+        with gr.Column(visible="hidden") as self._panel:
             self._question = gr.Textbox(
                 label="问题", info="追问或听错的句子，请先改成完整的问题。", max_lines=1
             )
@@ -32,14 +32,14 @@ class Queue:
         waiting = self._railqa.log.queue(offset, PAGE_SIZE + 1)
         return {
             self._list: render("training.queue", waiting=waiting, offset=offset, size=PAGE_SIZE),
-            self._panel: gr.update(visible=False),
+            self._panel: showing(False),
         }
 
     def _pick(self, event: Event) -> Updates:
         question = event.text("question")
         return self._search(event, question, "") | {
             self._list: "",
-            self._panel: gr.update(visible=True),
+            self._panel: showing(True),
             self._question: question,
             self._asked: question,
             self._words: "",

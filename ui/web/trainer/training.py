@@ -4,7 +4,7 @@ import gradio as gr
 from pandas import DataFrame
 
 from railqa.jobs import Job
-from ui.web.page import POLL_SECONDS, Event, Page, Updates, view
+from ui.web.page import POLL_SECONDS, Event, Page, Updates, showing, view
 from ui.web.rendering import render
 
 _EPOCH, _LOSS, _ACCURACY = "轮次", "损失", "验证集成对准确率"
@@ -14,7 +14,7 @@ class Training:
     def __init__(self, page: Page) -> None:
         self._page, self._railqa = page, page.railqa
         self._status = view("train", "halt", elem_id="training")
-        with gr.Row(visible=False, elem_id="curves") as self._curves:
+        with gr.Row(visible="hidden", elem_id="curves") as self._curves:
             self._plots = [
                 gr.LinePlot(
                     x=_EPOCH, y=name, title=name, y_title="", height=220, min_width=300, show_label=False
@@ -36,7 +36,7 @@ class Training:
         curves = self._curves_of(job)
         return dict.fromkeys(self._plots, curves) | {
             self._status: render("training.status", job=job, model=training.describe()),
-            self._curves: gr.update(visible=not curves.empty),
+            self._curves: showing(not curves.empty),
             self._models: render("training.models", models=training.models(), active=training.active()),
             self._timer: gr.update(active=running),
         }
