@@ -1,7 +1,7 @@
 """Settings. Each is read from the environment variable RAILQA_<NAME>."""
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -11,7 +11,11 @@ from platformdirs import user_data_path
 class Settings:
     """Every model is a hub name or a folder."""
 
-    teacher: str = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+    # Several may be joined by commas, and the first that can be had is used. "none" trains without one.
+    teacher: str = (
+        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2,"
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
     # "whisper" or "vosk".
     recogniser: str = "whisper"
     whisper_model: str = "openai/whisper-small"
@@ -19,12 +23,16 @@ class Settings:
     # "kokoro", "system", or "auto" for Kokoro when its files are present.
     voice: str = "auto"
     kokoro_model: str = "onnx-community/Kokoro-82M-v1.0-ONNX"
-    # One of Kokoro's speakers, or the path of its .bin file.
+    # One of Kokoro's speakers, the path of its .bin file, or a folder that holds the default one.
     speaker: str = "zf_xiaoxiao"
+    # The PostgreSQL database that several servers share. Without one, the data is a SQLite file in the home.
+    database_url: str = field(default="", repr=False)
+    # The addresses of reverse proxies, joined by commas. Only these may say where a request came from.
+    proxies: str = ""
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        given = {field.name: os.environ.get(f"RAILQA_{field.name.upper()}") for field in fields(cls)}
+        given = {each.name: os.environ.get(f"RAILQA_{each.name.upper()}") for each in fields(cls)}
         return cls(**{name: value for name, value in given.items() if value})
 
 

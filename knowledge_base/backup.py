@@ -1,7 +1,6 @@
 """One zip file that carries a home, and the models prepared on this machine, to another machine."""
 
 import shutil
-import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,8 +15,9 @@ from common.errors import InputError, StorageError
 from common.model_files import prepared_folder
 from common.settings import Settings
 from knowledge_base import schema
-from knowledge_base.database import WAIT_SECONDS, DamagedDatabase, Database, explained, renew_revision
+from knowledge_base.database import DamagedDatabase, renew_revision
 from knowledge_base.files import damaged, replacing
+from knowledge_base.sqlite import SQLite, copy_file
 from knowledge_base.store import DATABASE_FILE, Store
 
 # What a restore replaces is kept in this folder of the home.
@@ -26,12 +26,12 @@ _HOME = "home"
 
 
 def backup(store: Store, path: Path, pretrained: bool = True) -> None:
-    """The database holds all of a home that is not derived. It may be in use meanwhile."""
+    """The archive holds a SQLite file, whichever database the home uses. That may be in use meanwhile."""
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path} 已经存在，而且不是 RailQA 的备份。请换一个文件名。")
     models = dict(_pretrained_files()) if pretrained else {}
     with _workspace(store.home) as folder, replacing(path) as partial:
-        _copy_database(store.database.path, folder / DATABASE_FILE)
+        _export(store, folder / DATABASE_FILE)
         with zipfile.ZipFile(
             partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive:
@@ -40,7 +40,7 @@ def backup(store: Store, path: Path, pretrained: bool = True) -> None:
                 archive.write(file, name, zipfile.ZIP_STORED)
 
 
-def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
+def restore(home: Path, path: Path, replace: bool = False, url: str = "") -> Path | None:
     """Replace a home, even one that is damaged or in use. Returns where its old content is kept."""
     if not path.is_file():
         raise InputError(f"找不到文件 {path}。请检查路径。")
@@ -53,9 +53,9 @@ def restore(home: Path, path: Path, replace: bool = False) -> Path | None:
             _renew(restored)
         except DamagedDatabase as error:
             raise damaged(path) from error
-        kept = _set_aside(home, replace)
+        kept = _set_aside(home, url, replace)
         _install_models(folder)
-        _copy_database(restored, home / DATABASE_FILE)
+        _import(restored, home, url)
     return kept
 
 
@@ -81,14 +81,23 @@ def _workspace(home: Path) -> Iterator[Path]:
         ) from error
 
 
-def _copy_database(source: Path, target: Path) -> None:
-    """SQLite's own copy is one transaction at both ends, so programs that have either file open stay safe."""
-    with (
-        explained(target),
-        closing(sqlite3.connect(source, timeout=WAIT_SECONDS)) as reader,
-        closing(sqlite3.connect(target, timeout=WAIT_SECONDS)) as writer,
-    ):
-        reader.backup(writer)
+def _export(store: Store, path: Path) -> None:
+    if store.database.is_shared:
+        from knowledge_base.postgres.copying import to_file
+
+        to_file(store.database, path)
+    else:
+        copy_file(store.home / DATABASE_FILE, path)
+
+
+def _import(path: Path, home: Path, url: str) -> None:
+    if url:
+        from knowledge_base.postgres.copying import from_file
+
+        with Store.open(home, url) as store:
+            from_file(path, store.database)
+    else:
+        copy_file(path, home / DATABASE_FILE)
 
 
 def _unpack(path: Path, folder: Path) -> None:
@@ -111,23 +120,20 @@ def _unpack(path: Path, folder: Path) -> None:
 
 def _renew(path: Path) -> None:
     """Bring a restored database to the present schema, under a revision that no index has seen."""
-    database = Database(path)
-    try:
-        with database.writing() as connection:
-            renew_revision(connection)
-    finally:
-        database.engine.dispose()
+    with closing(SQLite(path)) as database, database.writing() as connection:
+        renew_revision(connection)
 
 
-def _set_aside(home: Path, replace: bool) -> Path | None:
+def _set_aside(home: Path, url: str, replace: bool) -> Path | None:
     kept = home / REPLACED / f"{datetime.now():%Y%m%d-%H%M%S-%f}.zip"
     try:
-        with Store.open(home) as store, store.database.reading() as connection:
-            if not connection.scalar(sa.select(sa.func.count()).select_from(schema.changes)):
+        with Store.open(home, url) as store:
+            if _is_new(store):
                 return None
             if not replace:
                 raise InputError(
-                    f"{home} 里已经有知识库。要用备份替换它，请加上 --replace；原有内容会另存一份。"
+                    f"{store.database.name} 里已经有知识库或账号。"
+                    "要用备份替换它，请加上 --replace；原有内容会另存一份。"
                 )
             kept.parent.mkdir(exist_ok=True)
             backup(store, kept, pretrained=False)
@@ -138,6 +144,12 @@ def _set_aside(home: Path, replace: bool) -> Path | None:
         for file in home.glob(f"{DATABASE_FILE}*"):
             file.replace(folder / file.name)
         return folder
+
+
+def _is_new(store: Store) -> bool:
+    with store.database.reading() as connection:
+        tables = (schema.changes, schema.accounts)
+        return not any(connection.execute(sa.select(table).limit(1)).first() for table in tables)
 
 
 def _model_folders() -> dict[str, Path]:

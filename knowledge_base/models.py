@@ -30,7 +30,8 @@ class Models:
         with self._database.writing() as connection:
             insert = schema.models.insert().values(created=now(), info=info, data=data)
             model_id: int = connection.execute(insert.returning(_c.id)).scalar_one()
-            connection.execute(schema.models.delete().where(_c.id <= model_id - KEPT_MODELS))
+            newest = sa.select(_c.id).order_by(_c.id.desc()).limit(KEPT_MODELS)
+            connection.execute(schema.models.delete().where(_c.id.not_in(newest)))
             _activate(connection, model_id)
         return model_id
 
@@ -48,7 +49,7 @@ class Models:
 
     def data(self, model_id: int) -> bytes:
         with self._database.reading() as connection:
-            return _column(connection, _c.data, model_id)
+            return _column(connection.execution_options(binary=True), _c.data, model_id)
 
     def _select(self, *conditions: sa.ColumnElement[bool]) -> list[StoredModel]:
         with self._database.reading() as connection:

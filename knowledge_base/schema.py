@@ -97,19 +97,20 @@ tokens = sa.Table(
     sa.Column("account", sa.Text, nullable=False),
     sa.Column("label", sa.Text, nullable=False),
     sa.Column("created", sa.Text, nullable=False),
-    sa.Column("expires", sa.Text),
+    sa.Column("expires", sa.Text, index=True),
 )
 
 # The question log. It names no person. `wording` is the question without its spacing and punctuation.
 asked = sa.Table(
     "asked",
     metadata,
-    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
     sa.Column("id", sa.Text, nullable=False, index=True),
     sa.Column("time", sa.Text, nullable=False, index=True),
     sa.Column("conversation", sa.Text, nullable=False, index=True),
     sa.Column("question", sa.Text, nullable=False),
-    sa.Column("wording", sa.Text, nullable=False, index=True),
+    # No index: the longest question is more than PostgreSQL's can hold.
+    sa.Column("wording", sa.Text, nullable=False),
     sa.Column("previous", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("point", sa.Text, nullable=False),
@@ -136,3 +137,25 @@ test_runs = sa.Table(
     sa.Column("scores", sa.JSON, nullable=False),
     sa.Column("results", sa.JSON, nullable=False),
 )
+
+# The last turn of each recent conversation, under the SHA-256 of its key. `time` is in seconds since 1970.
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("turn", sa.JSON),
+)
+
+# Index files, each cut into parts.
+index_parts = sa.Table(
+    "index_parts",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("revision", sa.Text, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+# These only pass things between the servers of a shared database. A backup leaves them out.
+TRANSIENT = (conversations, index_parts)

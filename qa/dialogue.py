@@ -41,6 +41,10 @@ class Conversations:
             when, turn = self._turns.get(key, (0.0, None))
         return turn if time.time() - when < FORGET_AFTER_SECONDS else None
 
+    def time_of(self, key: str) -> float:
+        with self._lock:
+            return self._turns.get(key, (0.0, None))[0]
+
     def record(self, key: str, turn: Turn | None) -> None:
         with self._lock:
             self._turns[key] = (time.time(), turn)

@@ -6,6 +6,7 @@ from threading import Lock
 
 from common.errors import StorageError
 from common.progress import Progress, silent
+from knowledge_base.database import Unreachable
 from knowledge_base.point import Point
 from knowledge_base.store import Store
 from qa.answerer import Answerer
@@ -13,9 +14,9 @@ from qa.encoder import Encoder
 from qa.entries import make_entries
 from qa.glossary import Glossary
 from qa.index import Index
-from qa.index_file import IndexFile
 from qa.lexicon import build_lexicon
 from qa.search import Searcher
+from qa.shared_index import SharedIndexFile
 
 # Fewer new points than this are quicker to analyse at each start than the whole file is to write.
 _WORTH_SAVING = 100
@@ -50,7 +51,15 @@ class LiveIndex:
         self._lock = Lock()
 
     def current(self, progress: Progress = silent) -> Snapshot:
-        """Never older than the store was when this was called, so a removed point is never served."""
+        """As new as the revision, so a removed point is not served. In an outage, the last one built."""
+        try:
+            return self._refreshed(progress)
+        except Unreachable:
+            if self._snapshot is None:
+                raise
+            return self._snapshot
+
+    def _refreshed(self, progress: Progress) -> Snapshot:
         snapshot = self._snapshot
         if snapshot and snapshot.revision == self._store.revision():
             return snapshot
@@ -65,7 +74,7 @@ class LiveIndex:
         model, points = store.models.active(), store.points()
         start = old.answerer.index if old and old.model == model else None
         encoder = start.encoder if start else load_encoder(store)
-        file = IndexFile(store.home, encoder)
+        file = SharedIndexFile(store, encoder)
         start = start or file.load()
         held = set(start.layout.points["fingerprint"].tolist()) if start else set()
         start = start or Index.empty(encoder.lexicon if encoder else build_lexicon(Glossary()), encoder)

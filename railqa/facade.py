@@ -1,14 +1,17 @@
 """The one class that programs, commands and pages use."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Self
 
 from common.errors import InputError
 from common.progress import Progress, silent
 from common.settings import Settings, find_home
+from knowledge_base.database import AlreadyTraining
 from knowledge_base.files import clean
 from knowledge_base.point import Point
 from knowledge_base.store import Store
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from railqa.voice import Voice
 
 LONGEST_QUESTION = 1000
+FOLLOW_SECONDS, REMEMBER_SECONDS = 0.2, 60
 SAMPLE = Path(__file__).parent / "sample"
 
 
@@ -43,6 +47,14 @@ def checked_question(question: str) -> str:
     return question
 
 
+def _conversations_of(store: Store) -> Conversations:
+    if not store.database.is_shared:
+        return Conversations()
+    from railqa.conversations import SharedConversations
+
+    return SharedConversations(store.database)
+
+
 class RailQA:
     """One home. Safe to share between threads, and follows changes that other processes make."""
 
@@ -52,18 +64,20 @@ class RailQA:
         self.is_sample = is_sample
         self.training = Training(store, settings)
         self._index = LiveIndex(store)
-        self._conversations = Conversations()
+        self._conversations = _conversations_of(store)
+        self._closed = Event()
 
     @classmethod
     def open(cls, home: str | Path | None = None, settings: Settings | None = None) -> Self:
         """Open a home, creating it if it is new."""
-        return cls(Store.open(find_home(home)), settings or Settings.from_environment())
+        settings = settings or Settings.from_environment()
+        return cls(Store.open(find_home(home), settings.database_url), settings)
 
     @classmethod
     def open_sample(cls, home: str | Path | None = None, progress: Progress = silent) -> Self:
-        """Open the bundled sample. It has a home of its own inside `home`, and never joins the knowledge there."""
+        """Open the bundled sample. It has its own home inside `home`, and never joins other knowledge."""
         # No teacher: preparing one could delay a newcomer's first answer by minutes.
-        settings = replace(Settings.from_environment(), teacher="none")
+        settings = replace(Settings.from_environment(), teacher="none", database_url="")
         sample = cls(Store.open(find_home(home) / "sample"), settings, is_sample=True)
         if not sample.store.points():
             sample.knowledge.import_files([SAMPLE / "knowledge.csv"])
@@ -71,6 +85,7 @@ class RailQA:
         return sample
 
     def close(self) -> None:
+        self._closed.set()
         for service in ("jobs", "log"):
             if service in vars(self):
                 getattr(self, service).close()
@@ -140,9 +155,18 @@ class RailQA:
         Returns a line that says which model is in use.
         """
         if train and self.training.is_due():
-            self.training.train(progress=progress)
+            with suppress(AlreadyTraining):
+                self.training.train(progress=progress)
         self._index.current(progress)
         return self.training.describe()
+
+    def follow(self) -> None:
+        """For a server: index each change as it comes, and not when the next question finds it."""
+        from railqa.following import repeat
+
+        repeat(self._index.current, FOLLOW_SECONDS, self._closed)
+        if self.store.database.is_shared:
+            repeat(self.accounts.remember_holders, REMEMBER_SECONDS, self._closed)
 
     def start_training(self) -> "Job":
         """Train in the background. The job's events are its epochs, and its result the report."""
@@ -203,6 +227,7 @@ class RailQA:
         snapshot = self._index.current()
         if not snapshot.points:
             raise InputError(
-                f"知识库是空的（{self.store.home}）。请先用 railqa import 导入文件，或用 railqa serve --sample 试用示例。"
+                f"知识库是空的（{self.store.database.name}）。"
+                "请先用 railqa import 导入文件，或用 railqa serve --sample 试用示例。"
             )
         return snapshot

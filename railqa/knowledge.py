@@ -6,7 +6,7 @@ from pathlib import Path
 
 from common.errors import InputError
 from common.progress import Progress, silent
-from common.settings import find_home
+from common.settings import Settings, find_home
 from knowledge_base import backup, browsing, checks, editing, history, importer
 from knowledge_base.browsing import Document, Listing
 from knowledge_base.checks import Finding
@@ -131,7 +131,7 @@ class Knowledge:
     @staticmethod
     def restore(path: str | Path, home: str | Path | None = None, replace: bool = False) -> Path | None:
         """Restore a home, which need not open. Returns where its old content was put, if it had any."""
-        return backup.restore(find_home(home), Path(path), replace)
+        return backup.restore(find_home(home), Path(path), replace, Settings.from_environment().database_url)
 
     def glossary(self) -> list[tuple[str, str]]:
         """The maintainers' (spoken, formal) pairs."""

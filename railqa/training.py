@@ -21,7 +21,7 @@ class Training:
         self._settings = settings
 
     def is_due(self) -> bool:
-        """Whether there is knowledge with no model, or with one that it has outgrown, and Paddle to train with."""
+        """Whether the knowledge has no model, or has outgrown it, and there is Paddle to train with."""
         points, model = self._store.points(), self._store.models.active()
         return bool(points) and can_train() and (model is None or has_outgrown(model.info["sketch"], points))
 
@@ -37,6 +37,7 @@ class Training:
 
         The model in use is replaced in one step at the end, and only by one that is no worse.
         Questions of a kept test set are left out. To cancel, raise an exception in `progress`.
+        Only one process trains a database at a time; a second gets `AlreadyTraining`.
         """
         if recipe not in RECIPES:
             raise InputError(f"没有“{recipe}”这种训练方案。可选：{'、'.join(RECIPES)}。")
@@ -44,18 +45,27 @@ class Training:
         labelled = [
             asked for path in questions for asked in read_questions(Path(path), points) if asked.question
         ]
-        links, tests = self._store.links, held_out(self._store)
-        pairs = [(asked.question, point_id) for asked in labelled for point_id in asked.ids]
-        links.add(pair for pair in pairs if wording(pair[0]) not in tests)
-        # An undo can bring back a link that has since become a test question.
-        links.remove([pair for pair in links.all() if wording(pair[0]) in tests])
         arguments = {
             "home": str(self._store.home),
             "teacher": self._settings.teacher,
             "recipe": recipe,
             "seed": seed,
         }
-        return TrainingReport(**run_job("train", arguments, progress, on_epoch))
+        database = self._store.database
+        with database.training() as keep_lock:
+
+            def report(description: str, done: int, total: int) -> None:
+                keep_lock()
+                progress(description, done, total)
+
+            self._link([(asked.question, point_id) for asked in labelled for point_id in asked.ids])
+            return TrainingReport(**run_job("train", arguments, report, on_epoch, database.url))
+
+    def _link(self, pairs: list[tuple[str, str]]) -> None:
+        links, tests = self._store.links, held_out(self._store)
+        links.add(pair for pair in pairs if wording(pair[0]) not in tests)
+        # An undo can bring back a link that has since become a test question.
+        links.remove([pair for pair in links.all() if wording(pair[0]) in tests])
 
     def models(self) -> list[StoredModel]:
         """The kept models, newest first. Each one's `info` is the report of its training."""

@@ -1,10 +1,12 @@
 import shutil
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from railqa import RailQA, Settings
+from tests.programs import PostgresServer
 
 CLAUSES = Path(__file__).parent / "clauses.csv"
 NO_TEACHER = Settings(teacher="none")
@@ -15,11 +17,40 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def _own_defaults(tmp_path_factory):
-    """No test touches the user's home, or depends on whether this machine has the teacher."""
+    """No test touches the user's home or database, or depends on whether this machine has the teacher."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAILQA_HOME", str(tmp_path_factory.mktemp("default-home")))
         patch.setenv("RAILQA_TEACHER", "none")
+        patch.delenv("RAILQA_DATABASE_URL", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(PostgresServer()) as server:
+        server.start()
+        yield server
+
+
+@pytest.fixture
+def outage(postgres):
+    """PostgreSQL is down inside `with outage():`."""
+
+    @contextmanager
+    def down():
+        postgres.stop()
+        try:
+            yield
+        finally:
+            postgres.start()
+
+    return down
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """Runs a test on each database, a new one. SQLite's address is empty."""
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
 
 
 @pytest.fixture
@@ -41,7 +72,7 @@ def trained_home(tmp_path_factory):
 
 @pytest.fixture
 def trained(trained_home, tmp_path):
-    """A home of its own with the test clauses and a real model. FAISS cannot open a path like this on Windows."""
+    """A home with the test clauses and a real model. FAISS cannot open a path like this on Windows."""
     with RailQA.open(shutil.copytree(trained_home, tmp_path / "训练过的"), NO_TEACHER) as railqa:
         yield railqa
 

@@ -46,7 +46,13 @@ def can_train() -> bool:
     return find_spec("paddle") is not None
 
 
-def run_job(name: str, arguments: dict[str, Any], progress: Progress, on_epoch: OnEpoch | None = None) -> Any:
+def run_job(
+    name: str,
+    arguments: dict[str, Any],
+    progress: Progress,
+    on_epoch: OnEpoch | None = None,
+    database_url: str = "",
+) -> Any:
     """Runs a job of `train.worker`. An exception in `progress`, or an interrupt, stops it."""
     if not can_train():
         raise errors.ModelError(
@@ -62,7 +68,8 @@ def run_job(name: str, arguments: dict[str, Any], progress: Progress, on_epoch: 
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            env=os.environ | {"PYTHONPATH": path},
+            # The address may hold a password, and any user can read a process's arguments.
+            env=os.environ | {"PYTHONPATH": path, "RAILQA_DATABASE_URL": database_url},
         ) as worker,
     ):
         try:

@@ -14,9 +14,9 @@ from qa.encoder_input import question_text
 from qa.entries import make_entries
 from qa.glossary import Glossary
 from qa.index import Index
-from qa.index_file import IndexFile
 from qa.live_index import load_encoder
 from qa.search import Searcher
+from qa.shared_index import SharedIndexFile
 from train.encoder_training import train_encoder
 from train.growth import has_outgrown, sketch
 from train.job import OnEpoch, TrainingReport
@@ -54,7 +54,7 @@ def retrain(
     model, rival = store.models.active(), load_encoder(store)
     rival_index = None
     if model and rival and not has_outgrown(model.info["sketch"], points):
-        rival_index = (IndexFile(store.home, rival).load() or Index.empty(rival.lexicon, rival)).holding(
+        rival_index = (SharedIndexFile(store, rival).load() or Index.empty(rival.lexicon, rival)).holding(
             entries
         )
     accuracy, *previous = _accuracies([index, *filter(None, [rival_index])], links, glossary, seed)
@@ -82,7 +82,7 @@ def retrain(
 
 def _put_in_use(store: Store, encoder: Encoder, index: Index, info: dict[str, object]) -> None:
     # The index is written first, so that a running server finds it ready when the model changes.
-    file = IndexFile(store.home, encoder)
+    file = SharedIndexFile(store, encoder)
     file.save(index)
     store.models.add(encoder.to_bytes(), info)
     file.remove_others()

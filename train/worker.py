@@ -9,6 +9,7 @@ from threading import Thread
 from typing import Any
 
 from common.errors import RailQAError
+from common.settings import Settings
 
 # Paddle's libraries print to stdout, so the reports take its place and they get stderr.
 _REPORTS = os.fdopen(os.dup(1), "w", buffering=1)
@@ -27,7 +28,7 @@ def train(home: str, teacher: str, recipe: str, seed: int) -> dict[str, Any]:
     from knowledge_base.store import Store
     from train.retraining import retrain
 
-    with Store.open(Path(home)) as store:
+    with Store.open(Path(home), Settings.from_environment().database_url) as store:
         return asdict(
             retrain(store, teacher, recipe, seed, _progress, lambda epoch: _report("epoch", *epoch))
         )
@@ -48,7 +49,7 @@ def _end_with_parent() -> None:
 
 
 def main() -> None:
-    # On Windows a pending read of stdin blocks the loading of libraries. There the next report ends the process.
+    # On Windows a pending read of stdin blocks the loading of libraries. There the next report ends it.
     if os.name != "nt":
         Thread(target=_end_with_parent, daemon=True).start()
         # Questions keep their speed while a model trains.

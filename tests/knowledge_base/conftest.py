@@ -6,8 +6,8 @@ from railqa.knowledge import Knowledge
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store.open(tmp_path / "知识库 home") as store:
+def store(tmp_path, database_url):
+    with Store.open(tmp_path / "知识库 home", database_url) as store:
         yield store
 
 

@@ -49,7 +49,7 @@ def test_a_removed_point_stays_gone_and_an_unknown_name_removes_nothing(filled, 
     with pytest.raises(InputError, match="现有的文件：甲、乙"):
         filled.remove(document="丙")
     assert filled.remove(["b"]) == filled.remove(document="《乙》") == 1
-    with Store.open(store.home) as reopened:
+    with Store.open(store.home, store.database.url) as reopened:
         assert ids(reopened.points()) == "ac"
 
 

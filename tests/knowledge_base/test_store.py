@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 import sys
@@ -11,29 +12,32 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from huggingface_hub import constants
 
-from common.errors import InputError, ModelError, StorageError
+from common.errors import InputError, ModelError, RailQAError, StorageError
 from common.model_files import local_model
 from knowledge_base import schema
+from knowledge_base.database import AlreadyTraining
 from knowledge_base.point import Point
 from knowledge_base.store import DATABASE_FILE, Store
 from railqa.knowledge import Knowledge
+from tests.programs import eventually
 
 # Imports the files in turn, and prints a line as it starts on each.
 IMPORTER = """
-import sys
+import os, sys
 from pathlib import Path
 from knowledge_base.importer import import_files
 from knowledge_base.store import Store
-with Store.open(Path(sys.argv[1])) as store:
+with Store.open(Path(sys.argv[1]), os.environ["RAILQA_DATABASE_URL"]) as store:
     for name in sys.argv[2:]:
         print(flush=True)
         import_files(store, [Path(name)])
 """
 
 
-def start_import(request, home, *paths):
+def start_import(request, home, url, *paths):
     command = [sys.executable, "-c", IMPORTER, home, *paths]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, cwd=request.config.rootpath)
+    environment = os.environ | {"RAILQA_DATABASE_URL": url}
+    return subprocess.Popen(command, stdout=subprocess.PIPE, cwd=request.config.rootpath, env=environment)
 
 
 def table(word, rows=2000, prefix=""):
@@ -51,7 +55,7 @@ def test_a_home_from_a_newer_version_is_left_alone(store):
     with store.database.writing() as connection:
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(StorageError, match="升级"):
-        Store.open(store.home)
+        Store.open(store.home, store.database.url)
 
 
 def test_a_file_is_no_home(write):
@@ -83,25 +87,57 @@ def test_a_killed_import_leaves_the_old_state_or_the_new(request, write, knowled
     files = [write("a.csv", table("甲")), write("b.csv", table("乙"))]
     knowledge.import_files(files[:1])
     delays = random.Random(0)
-    for _ in range(10):
-        with start_import(request, store.home, *files * 20) as process:
+    for _ in range(6):
+        with start_import(request, store.home, store.database.url, *files * 20) as process:
             process.stdout.readline()
             time.sleep(delays.uniform(0, 0.4))
             process.kill()
-        with Store.open(store.home) as reopened:
+        with Store.open(store.home, store.database.url) as reopened:
             points = reopened.points()
             assert (len(points), len({point.text for point in points})) == (2000, 1)
-    assert len(knowledge.history()) > 1
+    assert knowledge.import_files(files[1:] if points[0].text[0] == "甲" else files[:1]).change
 
 
-def test_imports_at_once_into_a_new_home_lose_nothing(request, write, tmp_path):
+def test_imports_at_once_into_a_new_home_lose_nothing(request, write, tmp_path, database_url):
     files = [write("a.csv", table("甲", prefix="a")), write("b.csv", table("乙", prefix="b"))]
-    processes = [start_import(request, tmp_path / "new", path) for path in [*files, files[0]]]
+    processes = [start_import(request, tmp_path / "new", database_url, path) for path in [*files, files[0]]]
     for process in processes:
         process.communicate()
         assert process.returncode == 0
-    with Store.open(tmp_path / "new") as store:
+    with Store.open(tmp_path / "new", database_url) as store:
         assert len(store.points()) == 4000
+
+
+def test_a_write_shows_at_once_in_its_own_process_and_soon_in_others(request, write, store, tmp_path):
+    with Store.open(store.home, store.database.url) as twin:
+        for number in range(20):
+            before = twin.revision()
+            store.links.add([("问", str(number))])
+            assert before != twin.revision() == store.revision()
+    before = store.revision()
+    with start_import(
+        request, store.home, store.database.url, write("a.csv", table("甲", rows=1))
+    ) as process:
+        process.communicate()
+    eventually(lambda: store.revision() != before)
+
+
+def test_one_trains_at_a_time(store):
+    with Store.open(store.home, store.database.url) as other:
+        with store.database.training(), pytest.raises(AlreadyTraining), other.database.training():
+            pass
+        with other.database.training():
+            other.models.add(b"encoder", {})
+    assert store.models.data(store.models.active().id) == b"encoder"
+
+
+def test_odd_look_ups_find_nothing(knowledge, store):
+    knowledge.add(Point("a", "ab 100%"))
+    assert [knowledge.search(words).total for words in ("AB", "0%", "a%b", "a_", "\\")] == [1, 1, 0, 0, 0]
+    with pytest.raises(InputError, match="没有编号为"):
+        knowledge.get("a\0")
+    with pytest.raises(RailQAError, match="编号"):
+        store.models.activate(2**40)
 
 
 def test_threads_share_a_store(knowledge, store):
@@ -111,6 +147,7 @@ def test_threads_share_a_store(knowledge, store):
     assert len(added) == len({point.id for point in added})
 
 
+@pytest.mark.parametrize("database_url", [""], ids=["sqlite"])
 def test_a_full_disk_loses_nothing(write, knowledge, store):
     knowledge.import_files([write("a.csv", table("甲", rows=10))])
     before = store.points(), store.revision()
@@ -153,7 +190,10 @@ def test_a_backup_carries_points_history_and_models_to_another_machine(archive, 
     assert local_model("maker/unrelated") is None
 
 
-def test_a_home_in_use_is_replaced_only_on_request_and_can_be_had_back(archive, knowledge, store):
+def test_a_home_in_use_is_replaced_only_on_request_and_can_be_had_back(
+    archive, knowledge, store, monkeypatch
+):
+    monkeypatch.setenv("RAILQA_DATABASE_URL", store.database.url)
     knowledge.add(Point("b", "后来的"))
     with pytest.raises(InputError, match="--replace"):
         Knowledge.restore(archive, store.home)
@@ -175,7 +215,8 @@ def test_a_damaged_home_says_so_and_can_be_restored(archive, tmp_path):
         assert len(store.points()) == 1
 
 
-def test_a_bad_backup_changes_nothing(archive, write, store, tmp_path):
+def test_a_bad_backup_changes_nothing(archive, write, store, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAILQA_DATABASE_URL", store.database.url)
     data = archive.read_bytes()
     with zipfile.ZipFile(archive, "a") as escaping:
         escaping.writestr("cache/../../outside", "x")

@@ -1,0 +1,1 @@
+"""The database of several servers. Imported only when RAILQA_DATABASE_URL is set."""
