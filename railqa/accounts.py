@@ -12,18 +12,18 @@ import sqlalchemy as sa
 
 from common.errors import InputError
 from knowledge_base import schema
-from knowledge_base.database import Database, now, today
+from knowledge_base.database import Database, Unreachable, now, today
 
 SIGNED_IN_DAYS = 30
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 200
 _ID_LENGTH = 10
 _accounts, _tokens = schema.accounts.c, schema.tokens.c
-# Built once, because every request runs it.
-_HOLDER = sa.select(_accounts.name, _accounts.role).where(
-    _tokens.digest == sa.bindparam("digest"),
+_HOLDERS = sa.select(_tokens.digest, _accounts.name, _accounts.role).where(
     _tokens.account == _accounts.name,
     _tokens.expires.is_(None) | (_tokens.expires > sa.bindparam("today")),
 )
+# Built once, because every request runs it.
+_HOLDER = _HOLDERS.where(_tokens.digest == sa.bindparam("digest"))
 
 
 class Role(StrEnum):
@@ -65,6 +65,8 @@ def plain_name(name: str) -> str:
 class Accounts:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # By digest. Consulted only while a shared database is away, so that staff can go on asking.
+        self._remembered: dict[str, Account] = {}
 
     def all(self) -> list[Account]:
         with self._database.reading() as connection:
@@ -76,7 +78,7 @@ class Accounts:
         if not re.fullmatch(r"\w[\w.@-]{0,39}", name):
             raise InputError("账号名称应是 1 到 40 个汉字、字母或数字，中间可以有 . _ - @。")
         hashed = _hashed(password)
-        with self._database.writing() as connection:
+        with self._database.writing("accounts") as connection:
             if connection.scalar(sa.select(_accounts.name).where(_accounts.name == name)):
                 raise InputError(f"已经有叫“{name}”的账号了。请换一个名称，或重设它的密码。")
             connection.execute(schema.accounts.insert().values(name=name, role=role, password=hashed))
@@ -85,7 +87,7 @@ class Accounts:
     def set_password(self, name: str, password: str) -> None:
         """Signs the account out of every browser. Its programs' tokens stay."""
         hashed = _hashed(password)
-        with self._database.writing() as connection:
+        with self._database.writing("accounts") as connection:
             name = _known(connection, name)
             connection.execute(schema.accounts.update().where(_accounts.name == name).values(password=hashed))
             connection.execute(
@@ -93,7 +95,7 @@ class Accounts:
             )
 
     def remove(self, name: str) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("accounts") as connection:
             name = _known(connection, name)
             connection.execute(schema.accounts.delete().where(_accounts.name == name))
             connection.execute(schema.tokens.delete().where(_tokens.account == name))
@@ -118,14 +120,32 @@ class Accounts:
         return self._issue(name, "", (date.today() + timedelta(SIGNED_IN_DAYS)).isoformat())
 
     def sign_out(self, secret: str) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("accounts") as connection:
             connection.execute(schema.tokens.delete().where(_tokens.digest == _digest(secret)))
 
     def holder(self, secret: str) -> Account | None:
         """The account that a token acts for, unless the token has expired or been revoked."""
+        digest = _digest(secret)
+        try:
+            with self._database.reading() as connection:
+                row = connection.execute(_HOLDER, {"digest": digest, "today": today()}).first()
+        except Unreachable:
+            if account := self._remembered.get(digest):
+                return account
+            raise
+        if row is None:
+            self._remembered.pop(digest, None)
+            return None
+        account = Account(row.name, Role(row.role))
+        if self._database.is_shared:
+            self._remembered[digest] = account
+        return account
+
+    def remember_holders(self) -> None:
+        """Notes every valid token, and forgets the others, ready for an outage."""
         with self._database.reading() as connection:
-            row = connection.execute(_HOLDER, {"digest": _digest(secret), "today": today()}).first()
-        return Account(row.name, Role(row.role)) if row else None
+            rows = connection.execute(_HOLDERS, {"today": today()})
+            self._remembered = {digest: Account(name, Role(role)) for digest, name, role in rows}
 
     def add_token(self, name: str, label: str = "") -> str:
         """The secret of a new token, which has the account's role until it is revoked."""
@@ -139,14 +159,14 @@ class Accounts:
 
     def revoke(self, token_id: str) -> None:
         chosen = sa.func.substr(_tokens.digest, 1, _ID_LENGTH) == token_id
-        with self._database.writing() as connection:
+        with self._database.writing("accounts") as connection:
             if not connection.execute(schema.tokens.delete().where(chosen)).rowcount:
                 raise InputError(f"没有编号为“{token_id}”的令牌。用 railqa users list 可以查看。")
 
     def _issue(self, name: str, label: str, expires: str | None) -> str:
         secret = f"rq_{secrets.token_urlsafe(32)}"
         values = {"digest": _digest(secret), "label": label, "created": now(), "expires": expires}
-        with self._database.writing() as connection:
+        with self._database.writing("accounts") as connection:
             connection.execute(schema.tokens.delete().where(_tokens.expires <= today()))
             connection.execute(schema.tokens.insert().values(account=_known(connection, name), **values))
         return secret

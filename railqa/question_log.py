@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import date, timedelta
 from operator import methodcaller
+from time import sleep
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -21,6 +22,7 @@ from railqa.write_behind import WriteBehind
 
 KEPT_DAYS = 90
 MOST_KEPT = 500_000
+_RATING_TRIES = 5
 _c = schema.asked.c
 _WAITING = ~_c.settled & sa.func.coalesce(~_c.correct, _c.status != "answered")
 _LAST = (
@@ -81,7 +83,12 @@ class QuestionLog:
 
     def rate(self, entry: str, correct: bool) -> None:
         update = schema.asked.update().where(_c.id == clean(entry)).values(correct=correct)
-        self._writer.add(lambda connection: connection.execute(update))
+        for _ in range(_RATING_TRIES):
+            if self._update(update):
+                return
+            # The server that answered may not have written its entry yet.
+            sleep(0.2)
+        raise InputError("找不到这条提问的记录，评价没有保存。请再问一次后评价。")
 
     def forget_old(self) -> None:
         """Deletes what is older than `KEPT_DAYS`, or beyond `MOST_KEPT`. A server calls it every minute."""
@@ -120,7 +127,17 @@ class QuestionLog:
     def dismiss(self, question: str) -> None:
         """Takes a question off the queue, until it next goes unanswered."""
         update = schema.asked.update().where(_c.wording == wording(clean(question))).values(settled=True)
-        self._writer.add(lambda connection: connection.execute(update))
+        self._update(update)
+
+    def _update(self, update: sa.Update) -> bool:
+        """False if it is known to match nothing. In SQLite it is queued, since an import could hold it up."""
+        database = self._store.database
+        if not database.is_shared:
+            self._writer.add(lambda connection: connection.execute(update))
+            return True
+        self._writer.flush()
+        with database.writing("log") as connection:
+            return connection.execute(update).rowcount > 0
 
     def _read(self, query: sa.Executable) -> list[Asked]:
         self._writer.flush()

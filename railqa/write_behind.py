@@ -36,7 +36,7 @@ class WriteBehind:
             if not self._waiting:
                 return
             try:
-                with self._database.writing() as connection:
+                with self._database.writing("log") as connection:
                     for _ in range(len(self._waiting)):
                         self._waiting.popleft()(connection)
             except (StorageError, sa.exc.SQLAlchemyError) as error:

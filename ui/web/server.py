@@ -57,6 +57,7 @@ def run(
 ) -> None:
     def ready() -> None:
         on_ready()
+        railqa.follow()
         Thread(target=_look_after, args=(railqa,), daemon=True).start()
 
     with TemporaryDirectory(prefix="railqa-uploads-", ignore_cleanup_errors=True) as uploads:
@@ -67,8 +68,9 @@ def run(
             create_app(railqa, policy),
             log_level="warning",
             ws="none",
-            # The gate must see the real peer, not the one that a header claims.
-            proxy_headers=False,
+            # The gate must see the real peer, not the one that a header claims, unless it is our proxy.
+            proxy_headers=bool(railqa.settings.proxies),
+            forwarded_allow_ips=railqa.settings.proxies,
             timeout_graceful_shutdown=3,
             ssl_certfile=certificate,
             ssl_keyfile=key,
