@@ -1,5 +1,6 @@
 """What questions are made of: the knowledge's phrases, ways of asking, the glossary and common words."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -26,6 +27,7 @@ _MISHEARD_PHRASE = 2.0
 _UNKNOWN_CHARACTER = 18.0
 # A handful of clauses should not make each of their phrases likelier than everyday words.
 _FEWEST_CHARACTERS = 20_000
+_PRIOR_USES = 1
 _MOST_PHRASES = 1_000_000
 
 Keys = NDArray[np.uint64]
@@ -43,7 +45,9 @@ class Phrases:
     """A table of phrases and their probabilities, searched by sound."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        sources = [_knowledge("\n".join(texts)), *_everyday()]
+        text = "\n".join(texts)
+        self.numbers = frozenset(re.findall(r"\d+", text))
+        sources = [_knowledge(text), *_everyday()]
         keys, places = np.unique(np.concatenate([keys for keys, _ in sources]), return_inverse=True)
         self._costs = -np.log(np.bincount(places, np.concatenate([weights for _, weights in sources])))
         self._codes = keys.astype(">u8").view(">u2").reshape(-1, LONGEST_PHRASE).T.astype(np.int32)
@@ -89,13 +93,27 @@ def _knowledge(text: str) -> Weighted:
     """Every run of characters, since no dictionary knows a trade's terms."""
     codes = to_codes(text + "\n" * LONGEST_PHRASE)
     chinese = _is_chinese(codes)
-    runs = [
-        _pack(sliding_window_view(codes, length)[sliding_window_view(chinese, length).all(axis=1)])
-        for length in range(1, LONGEST_PHRASE + 1)
-    ]
-    keys, counts = np.unique(np.concatenate(runs), return_counts=True)
+    starts = _chance_of_starting(codes, chinese)
+    runs, weights = [], []
+    for length in range(1, LONGEST_PHRASE + 1):
+        at = np.flatnonzero(sliding_window_view(chinese, length).all(axis=1))
+        runs.append(_pack(sliding_window_view(codes, length)[at]))
+        weights.append(starts[at])
+    keys, places = np.unique(np.concatenate(runs), return_inverse=True)
+    counts = np.bincount(places, np.concatenate(weights))
     kept = np.argsort(-counts, kind="stable")[:_MOST_PHRASES]
     return keys[kept], counts[kept] * _KNOWLEDGE_SHARE / max(chinese.sum(), _FEWEST_CHARACTERS)
+
+
+def _chance_of_starting(codes: NDArray[np.uint32], chinese: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """How likely a phrase is to start at each character: hardly at a 岔 that always follows 道."""
+
+    def uses(values: NDArray[np.generic]) -> NDArray[np.intp]:
+        _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+        return counts[places]
+
+    pairs = np.roll(codes, 1).astype(np.uint64) << np.uint64(32) | codes
+    return np.where(np.roll(chinese, 1), 1 - (uses(pairs) - 1) / (uses(codes) + _PRIOR_USES), 1)
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from speech.dictionary import split_words
 
-_FIRST_PIECE = 8
+_FIRST_PIECE = 6
 _LONGEST_PIECE = 40
 _CLAUSE = re.compile(r"[^，。？；：、]+[，。？；：、]?")
 # A cut inside a number, or between it and its sign or unit, could be heard as another number.

@@ -17,6 +17,10 @@ _PAUSE = re.compile(rf"(?<=[一-鿿])(?<![{_NUMERALS}])[，、](?=[一-鿿])(?![
 _QUANTITY = re.compile(
     r"(\d+(?:\.\d+)*)([a-z%‰]+|[倍成度元年月日号级类型条款项个根股次人辆台孔节处层片块遍岁]?)"
 )
+# Digit by digit, 1 is said 幺, which recognisers write as a commoner character.
+_SPELT_NUMBER = re.compile(
+    rf"(?<![需只主{_NUMERALS}])[要腰妖邀药]([零一幺二三四五六七八九]{{3,}})(?![{_NUMERALS}])"
+)
 _PUNCTUATION = str.maketrans("?!;", "？！；", "\ufffd")
 Readings = Callable[[str], list[Reading]]
 
@@ -32,7 +36,7 @@ def restore(guesses: Sequence[Guess], phrases: Phrases) -> str:
         if _length(heard) == _length(first) and _same_numbers(first, heard):
             text, cost = _restore_text(heard, readings)
             scored.append((cost - _RECOGNISER_WEIGHT * guess.score, text))
-    return min(scored)[1]
+    return _SPELT_NUMBER.sub(lambda found: _with_leading_one(found, phrases), min(scored)[1])
 
 
 def tidy(text: str) -> str:
@@ -40,6 +44,12 @@ def tidy(text: str) -> str:
     text = re.sub(r"(?<!\d),|,(?!\d)", "，", simplified(text).translate(_PUNCTUATION))
     text = re.sub(r"(?<![A-Za-z\d]) +| +(?![A-Za-z\d])", "", text).strip()
     return _PAUSE.sub("", text)
+
+
+def _with_leading_one(found: re.Match[str], phrases: Phrases) -> str:
+    """要四三五 was 幺四三五 if the knowledge has 1435 and no 435. Every digit stays as it sounded."""
+    rest = normalise(found[1])
+    return "幺" + found[1] if "1" + rest in phrases.numbers and rest not in phrases.numbers else found[0]
 
 
 def _length(text: str) -> int:

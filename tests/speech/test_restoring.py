@@ -12,7 +12,7 @@ from speech.restoring import restore, tidy
 
 @pytest.fixture(scope="module")
 def phrases(points):
-    numbers = "十号道岔的轨距。十号道岔。十号道岔。七米以内。设备的轨距，设备的轨距。五毫米。" * 20
+    numbers = "十号道岔的轨距。十号道岔。十号道岔。七米以内。设备的轨距，设备的轨距。五毫米。350和1350。" * 20
     return Phrases([point.text for point in points] * 3 + [numbers])
 
 
@@ -26,6 +26,8 @@ def phrases(points):
         ("到,岔的尖轨", "道岔的尖轨"),
         ("年接部分", "连接部分"),
         ("道岔 的 尖轨", "道岔的尖轨"),
+        ("轨距是要四三五吗", "轨距是幺四三五吗"),
+        ("腰四三五", "幺四三五"),
         ("轨距差5好米", "轨距差5毫米"),
     ],
 )
@@ -45,6 +47,10 @@ def test_terms_are_restored_by_sound(phrases, heard, meant):
         "标准轨距为1453mm",
         "轨距是一四五三吗",
         "五厘米",
+        "轨距要四五三吗",
+        "速度要三五零吗",
+        "轨距要435mm吗",
+        "轨距需要四三五吗",
         "时速三百，五号道岔",
     ],
 )
