@@ -20,6 +20,8 @@ from qa.shared_index import SharedIndexFile
 
 # Fewer new points than this are quicker to analyse at each start than the whole file is to write.
 _WORTH_SAVING = 100
+# Fewer than this take about a second to analyse.
+SLOW_TO_INDEX = 1000
 _log = logging.getLogger(__name__)
 
 
@@ -50,6 +52,11 @@ class LiveIndex:
         self._snapshot: Snapshot | None = None
         self._lock = Lock()
 
+    @property
+    def last(self) -> Snapshot | None:
+        """The latest snapshot built, which may be out of date."""
+        return self._snapshot
+
     def current(self, progress: Progress = silent) -> Snapshot:
         """As new as the revision, so a removed point is not served. In an outage, the last one built."""
         try:
@@ -75,7 +82,9 @@ class LiveIndex:
         start = old.answerer.index if old and old.model == model else None
         encoder = start.encoder if start else load_encoder(store)
         file = SharedIndexFile(store, encoder)
-        start = start or file.load()
+        # After a large import, another process may have analysed the points already.
+        if start is None or len(points) - len(start.entries) >= SLOW_TO_INDEX:
+            start = file.load() or start
         held = set(start.layout.points["fingerprint"].tolist()) if start else set()
         start = start or Index.empty(encoder.lexicon if encoder else build_lexicon(Glossary()), encoder)
         index = start.holding(make_entries(points, store.links.all()), progress)

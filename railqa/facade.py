@@ -1,6 +1,6 @@
 """The one class that programs, commands and pages use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -64,6 +64,8 @@ class RailQA:
         self.is_sample = is_sample
         self.training = Training(store, settings)
         self._index = LiveIndex(store)
+        self._snapshot: Callable[[], Snapshot] = self._index.current
+        self._catch_up = self._snapshot
         self._conversations = _conversations_of(store)
         self._closed = Event()
 
@@ -147,7 +149,7 @@ class RailQA:
 
     def points(self) -> list[Point]:
         """The points in force. The same list is returned until something changes."""
-        return self._index.current().points
+        return self._snapshot().points
 
     def prepare(self, train: bool = True, progress: Progress = silent) -> str:
         """After an import: train if there is no model or it is outgrown, and build the index.
@@ -163,20 +165,27 @@ class RailQA:
     def follow(self) -> None:
         """For a server: index each change as it comes, and not when the next question finds it."""
         from railqa.following import repeat
+        from railqa.stand_in import StandIn
 
-        repeat(self._index.current, FOLLOW_SECONDS, self._closed)
+        stand_in = StandIn(self.store, self._index)
+        self._snapshot, self._catch_up = stand_in.current, stand_in.catch_up
+        repeat(self._catch_up, FOLLOW_SECONDS, self._closed)
         if self.store.database.is_shared:
             repeat(self.accounts.remember_holders, REMEMBER_SECONDS, self._closed)
 
-    def start_training(self) -> "Job":
+    def start_training(self, fetch_teacher: bool = False) -> "Job":
         """Train in the background. The job's events are its epochs, and its result the report."""
-        return self.jobs.start(
-            "train", lambda job: self.training.train(progress=job.progress, on_epoch=job.events.append)
-        )
+
+        def work(job: "Job") -> object:
+            if fetch_teacher:
+                self.training.fetch_teacher(job.progress)
+            return self.training.train(progress=job.progress, on_epoch=job.events.append)
+
+        return self.jobs.start("train", work)
 
     def prepare_in_background(self, train: bool = True) -> bool:
         """Like `prepare`, but returns once the index is built, and says whether a training has started."""
-        self.points()
+        self._catch_up()
         if due := train and self.training.is_due() and not self.jobs.is_running("train"):
             self.start_training()
         return due
@@ -199,7 +208,7 @@ class RailQA:
 
     def examples(self, count: int = 4) -> list[str]:
         """Questions drawn from the knowledge, each of which it answers."""
-        snapshot = self._index.current()
+        snapshot = self._snapshot()
         return example_questions(snapshot.answerer, count) if snapshot.points else []
 
     def read_questions(self, path: str | Path) -> list[LabelledQuestion]:
@@ -224,7 +233,7 @@ class RailQA:
         self.voice.fetch(progress)
 
     def _filled(self) -> Snapshot:
-        snapshot = self._index.current()
+        snapshot = self._snapshot()
         if not snapshot.points:
             raise InputError(
                 f"知识库是空的（{self.store.database.name}）。"

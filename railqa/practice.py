@@ -2,33 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
 
 from common.errors import InputError
-from knowledge_base.clauses import references
 from knowledge_base.point import Point
-from knowledge_base.text_tables import Table, blocks
 from qa.normalise import normalise
 from qa.reply import Span
 from railqa.library import Library
+from railqa.values import values_in
 
-# A number that is no part of a code, a date, a ratio or an ordinal.
-_DIGITS = r"(?<![A-Za-z\d.第/:+\-−±])(?<![\d,]{2})[+\-−±]?\d+(?:\.\d+)?"
-_UNIT = (
-    r"(?:[mckMG]?(?:m|N|g|V|Pa|W|Hz)[23]?|min|[thsdA])(?![A-Za-z])|[%‰℃°]|毫米|厘米|[公千]?米|公里|[万亿]?元"
-)
-_COUNTED = r"个?(?:小时|工作日)|个月|分钟|[秒天吨倍次]|周岁"
-_VALUE = re.compile(
-    rf"{_DIGITS}(?=\s*(?:{_UNIT}|{_COUNTED}|[根人处]))"
-    r"|(?<![\d.年月第])\d{1,3}(?=[年日])"
-    r"|(?<![\d〇零一二两三四五六七八九十百千万年月第每同之])[一二两三四五六七八九十][零一二三四五六七八九十百千]*"
-    rf"(?=(?:万?元|米|公里|[年日]|{_COUNTED})(?![性常]))"
-)
 _GAP = "（　？　）"
-_CELL = re.compile(r"(?<=\|)\s*([+\-−±]?\d+(?:\.\d+)?)\s*(?=\|)")
 _NUMBER = re.compile(r"([+\-±]?)(\d+(?:\.\d+)?)(.*)", re.DOTALL)
 
 
@@ -80,18 +65,6 @@ class Practice:
             if span[0] == start:
                 return Exercise(point, span)
         raise InputError("这一条刚被修改过。请做下一题。")
-
-
-def values_in(text: str) -> list[Span]:
-    """The numbers with a unit, and those that fill a table's cell other than the first of its row."""
-    cited = references(text)
-    spans = {found.span() for found in _VALUE.finditer(text)} | set(_cells(text))
-    return sorted(span for span in spans if not any(each.start <= span[0] < each.end for each in cited))
-
-
-def _cells(text: str) -> Iterable[Span]:
-    for row in (row for block in blocks(text) if isinstance(block, Table) for row in block.rows):
-        yield from (found.span(1) for found in _CELL.finditer(text, row.start + 2, row.end))
 
 
 def _quantity(words: str) -> tuple[str, Decimal, str] | None:

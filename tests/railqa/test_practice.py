@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from railqa import Point
-from railqa.practice import Exercise, values_in
+from railqa.practice import Exercise
+from railqa.values import quantities_in, values_in
 
 
 def exercise(text):
@@ -50,3 +51,9 @@ def test_every_blank_accepts_its_own_value_and_no_answer_crashes(text, answer):
         drawn = Exercise(Point("p", text), span)
         assert drawn.accepts(drawn.value)
         assert drawn.accepts(answer) in (True, False)
+
+
+def test_a_quantity_keeps_its_sign_range_and_unit():
+    text = "WJ-8型按第3条：-2~+4mm，130~170N·m，70mm2，350km/h，处五万元罚款"
+    found = [text[start:end] for start, end in quantities_in(text)]
+    assert found == ["-2~+4mm", "130~170N·m", "70mm2", "350km/h", "五万元"]

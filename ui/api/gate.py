@@ -1,4 +1,4 @@
-"""What every request passes first: the check of its origin, its identity, and the limits on number and size."""
+"""What every request passes first: checks of its origin and identity, and limits on number and size."""
 
 import asyncio
 from contextlib import ExitStack

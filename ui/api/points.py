@@ -14,6 +14,7 @@ from knowledge_base.browsing import Document
 from knowledge_base.editing import version_of
 from knowledge_base.report import Action
 from railqa import InputError, Point, RailQA
+from railqa.uploads import import_uploads
 from ui.api.access import EditableHome, Home, Maintainer, Staff
 from ui.api.asking import Limit, Offset
 from ui.api.lanes import IMPORTING
@@ -115,7 +116,8 @@ def import_files(
 ) -> Imported:
     """Import files in one transaction. If training is due, it goes on in the background. For maintainers."""
     with IMPORTING.place(), TemporaryDirectory() as folder:
-        report = railqa.knowledge.import_files(
+        report = import_uploads(
+            railqa.store,
             [_saved(file, Path(folder) / str(number)) for number, file in enumerate(files)],
             document=document,
             edition=edition,

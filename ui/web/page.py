@@ -41,6 +41,7 @@ class Page:
     def __init__(self, railqa: RailQA, blocks: gr.Blocks, path: str) -> None:
         self.railqa = railqa
         self.load = blocks.load
+        self._blocks = blocks
         # The events on which the tab that is being built comes into view.
         self.shown: list[Any] = []
         self._path = path
@@ -69,6 +70,7 @@ class Page:
                 for field, value in zip(inputs, values, strict=True)
             )
             data = event._data if isinstance(event._data, dict) else {}
+            _forget_tab_times(self._blocks)
             try:
                 updates = handler(Event(request.state.visitor, request.session_hash or "", data), *values)
             except RailQAError as error:
@@ -102,6 +104,11 @@ class Page:
         return render("frame.header", visitor=visitor, path=self._path, is_sample=self.railqa.is_sample)
 
 
+def _forget_tab_times(blocks: gr.Blocks) -> None:
+    """Gradio notes when each tab was last used, and never reads or drops the notes."""
+    blocks.state_holder.time_last_used.clear()
+
+
 def view(*actions: str, script: str = "page", **options: Any) -> Any:
     """HTML in which pressing `data-action="NAME"` raises the component's event of that name."""
     # Gradio takes a component's events from the names quoted in its script.
@@ -119,7 +126,7 @@ def search_bar(hint: str) -> tuple[gr.Textbox, list[Any]]:
 
 
 def showing(shown: bool) -> Any:
-    """For a row or column. Once it has been `visible=False` in an unopened tab, Gradio never shows it again."""
+    """For a row or column. Gradio may never show one again that has been `visible=False` inside a tab."""
     return gr.update(visible=shown or "hidden")
 
 

@@ -11,18 +11,31 @@ from knowledge_base.text_tables import Table, TableRow, blocks
 from qa.reply import Span
 from railqa.accounts import Role
 from railqa.question_log import KEPT_DAYS
+from railqa.values import quantities_in
 
 STATIC = Path(__file__).parent / "static"
 _STATUSES = {"answered": "已作答", "clarify": "反问", "not_covered": "资料里没有"}
+# The kinds of the sample's questions. Any other is shown as it was written.
+_KINDS = {
+    "value": "直接问",
+    "yesno": "是非",
+    "twin": "相近条文",
+    "paraphrase": "换说法",
+    "slang": "行话",
+    "typo": "错别字",
+    "clause": "条款号",
+    "absent": "资料里没有",
+    "offtopic": "无关问题",
+}
 
 
-def marked(text: str, start: int, marks: Sequence[Span]) -> Markup:
+def marked(text: str, start: int, marks: Sequence[Span], tag: str = "mark") -> Markup:
     """A piece that stands at `start` in a point's text, with the marks that fall in it."""
     html, done = Markup(), 0
     for low, high in sorted(marks):
         low, high = max(low - start, done), min(high - start, len(text))
         if low < high:
-            html += text[done:low] + Markup("<mark>{}</mark>").format(text[low:high])
+            html += text[done:low] + Markup("<{0}>{1}</{0}>").format(tag, text[low:high])
             done = high
     return html + text[done:]
 
@@ -46,12 +59,18 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(
-    blocks=blocks, marked=marked, marked_cells=marked_cells, LOG_DAYS=KEPT_DAYS, Role=Role
+    blocks=blocks,
+    quantities_in=quantities_in,
+    marked=marked,
+    marked_cells=marked_cells,
+    LOG_DAYS=KEPT_DAYS,
+    Role=Role,
 )
 _templates.tests["table"] = lambda block: isinstance(block, Table)
 _templates.filters.update(
     shortened=shortened,
     status=_STATUSES.get,
+    kind=lambda name: _KINDS.get(name, name),
     percent=lambda share: "–" if share is None else f"{share:.1%}",
     minute=lambda time: str(time)[:16].replace("T", " "),
 )

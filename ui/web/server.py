@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import ssl
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -60,6 +61,8 @@ def run(
         railqa.follow()
         Thread(target=_look_after, args=(railqa,), daemon=True).start()
 
+    # A question gives up the interpreter's lock often, and waits this long each time if a thread is busy.
+    sys.setswitchinterval(0.0005)
     with TemporaryDirectory(prefix="railqa-uploads-", ignore_cleanup_errors=True) as uploads:
         os.environ.update(GRADIO_TEMP_DIR=uploads, GRADIO_ANALYTICS_ENABLED="False")
         from ui.web.app import create_app

@@ -8,6 +8,7 @@ import gradio as gr
 
 from knowledge_base.report import ImportReport
 from railqa import InputError
+from railqa.uploads import import_uploads
 from ui.web.page import Event, Page, Updates, view
 from ui.web.rendering import render
 
@@ -63,7 +64,7 @@ class Importing:
         if not files:
             raise InputError("请先选择要导入的文件。")
         options = {"document": document.strip(), "edition": edition.strip()}
-        return partial(self._railqa.knowledge.import_files, files, effective=_day(day), **options)
+        return partial(import_uploads, self._railqa.store, files, effective=_day(day), **options)
 
     def _stamp(self, files: list[str] | None, names: tuple[str, ...]) -> str:
         return hashlib.sha256(ascii((files, names, self._railqa.store.revision())).encode()).hexdigest()

@@ -9,9 +9,9 @@ from ui.web.rendering import render
 
 class Practising:
     def __init__(self, page: Page) -> None:
-        self._railqa = page.railqa
+        self._page, self._railqa = page, page.railqa
         self._view = view("draw", "shelf", elem_id="practice")
-        with gr.Row(visible="hidden", elem_classes="bar") as self._form:
+        with gr.Row(visible="hidden", elem_classes="bar", elem_id="guess") as self._form:
             self._answer = gr.Textbox(
                 label="答案", placeholder="填入空格里的数", container=False, max_lines=1, min_width=0
             )
@@ -37,7 +37,7 @@ class Practising:
             self._answer: "",
             self._point: exercise.point.id,
             self._start: exercise.blank[0],
-        }
+        } | self._page.signal("reveal", selector="#practice mark")
 
     def _check(self, event: Event, answer: str, point_id: str, start: int, right: int, asked: int) -> Updates:
         if not answer.strip():
@@ -52,4 +52,4 @@ class Practising:
             self._form: showing(False),
             self._right: score["right"],
             self._asked: score["asked"],
-        }
+        } | self._page.signal("top")

@@ -10,6 +10,10 @@ export function start(element, trigger, actions) {
     const checked = Array.from(element.querySelectorAll("input:checked"), (box) => box.value).join(" ");
     trigger(pressed.dataset.action, { checked, ...pressed.dataset });
   });
+  element.addEventListener("input", ({ target }) => {
+    if (!target.matches(".filter")) return;
+    for (const row of element.querySelectorAll("[data-filtered]")) row.hidden = !row.textContent.includes(target.value.trim());
+  });
 }
 
 export function receive(signal) {
@@ -41,13 +45,37 @@ export function wait(text) {
 
 // Resolves to the response, or throws the server's own message.
 export async function request(path, options) {
-  const response = await fetch(path, options).catch((error) => {
+  const response = await plainFetch(path, options).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("连不上服务器。请检查网络后重试。");
   });
   if (response.ok) return response;
+  if (response.status === 401) throw new Error("登录已失效。请刷新页面重新登录；没保存的内容请先复制。");
   const body = await response.json().catch(() => ({}));
   throw new Error(body.message ?? `服务器出错（${response.status}）。请稍后重试。`);
 }
 
+// Gradio would report a failed event in English, and later reload the page. It is told that nothing changed.
+const plainFetch = window.fetch.bind(window);
+window.fetch = (path, options) => {
+  const [route] = String(path).match(/\/gradio_api\/(run\/predict|upload)(?!_)/) ?? [];
+  if (!route) return plainFetch(path, options);
+  return request(path, options).catch((error) => {
+    notify(error.message, true);
+    return new Response(route.endsWith("upload") ? "[]" : '{"data": []}');
+  });
+};
+
+// Gradio's own warnings, such as that of an oversized file, are hidden toasts.
+new MutationObserver(() => {
+  for (const toast of document.querySelectorAll(".toast-text:not([data-told])")) {
+    toast.dataset.told = "";
+    if (/size/i.test(toast.textContent)) notify("文件太大，没有上传。请拆成几个文件。", true);
+    else if (!document.querySelector("#notice.failed")) notify("操作没有完成。请刷新页面后重试。", true);
+  }
+}).observe(document.querySelector(".toast-wrap") ?? document.body, { childList: true, subtree: true });
+
+document.addEventListener("railqa:reveal", ({ detail }) => {
+  setTimeout(() => document.querySelector(detail.selector)?.scrollIntoView({ block: "center" }), 100);
+});
 document.addEventListener("railqa:notice", ({ detail }) => notify(detail.text, detail.error));
 document.addEventListener("railqa:top", () => scrollTo(0, 0));

@@ -33,11 +33,12 @@ class Training:
     def _show(self, event: Event) -> Updates:
         training, job = self._railqa.training, self._railqa.jobs.latest("train")
         running = bool(job and job.running)
-        curves = self._curves_of(job)
+        curves, model = self._curves_of(job), training.active()
+        offer_teacher = self._railqa.settings.teacher != "none" and not (model and model.info["teacher"])
         return dict.fromkeys(self._plots, curves) | {
-            self._status: render("training.status", job=job, model=training.describe()),
+            self._status: render("training.status", job=job, model=model, offer_teacher=offer_teacher),
             self._curves: showing(not curves.empty),
-            self._models: render("training.models", models=training.models(), active=training.active()),
+            self._models: render("training.models", models=training.models(), active=model),
             self._timer: gr.update(active=running),
         }
 
@@ -57,7 +58,7 @@ class Training:
         )
 
     def _start(self, event: Event) -> Updates:
-        self._railqa.start_training()
+        self._railqa.start_training(fetch_teacher=bool(event.number("fetch")))
         return self._show(event)
 
     def _cancel(self, event: Event) -> Updates:
@@ -66,5 +67,5 @@ class Training:
 
     def _activate(self, event: Event) -> Updates:
         self._railqa.training.activate(event.number("id"))
-        self._railqa.prepare(train=False)
+        self._railqa.prepare_in_background(train=False)
         return self._show(event) | self._page.notice(f"已换用模型 #{event.number('id')}。")
