@@ -70,7 +70,8 @@ class Draft:
                 self._insert(run, max(earlier, default=old.position - 1), old.position)
             else:
                 self._insert(run, last, following.get(last))
-            self.records[point.id] = replace(old, point=point)
+            if point != old.point:
+                self.records[point.id] = replace(old, point=point)
             last, run = old.position, []
         self._insert(run, last, following.get(last) if last is not None else None)
 

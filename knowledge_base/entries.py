@@ -48,6 +48,8 @@ def problem_with(point: Point) -> str:
 
 
 def overlaid(old: Point, entry: Entry) -> Point:
+    if old == entry.point:
+        return old
     return replace(old, **{name: getattr(entry.point, name) for name in entry.given - {"id"}})
 
 

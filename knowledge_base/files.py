@@ -4,6 +4,7 @@ import io
 import os
 import re
 import zipfile
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,6 +45,15 @@ def read_file(path: Path) -> tuple[str, bytes]:
     if named not in _READABLE:
         raise InputError(
             f"不支持 {path.name} 的格式。请使用 .csv、.xlsx、.xls、.docx、.pdf、.md 或 .txt 文件。"
+        )
+    if (
+        found == "text" != named
+        and b"\0" in data[:4096]
+        and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    ):
+        raise InputError(
+            f"{path.name} 的内容不是 .{suffix} 格式：可能被文档加密软件加密了、已损坏，或者只是临时文件。"
+            "请先解密，或打开后重新另存。"
         )
     if found != named:
         actual = "文本或网页" if found == "text" else f" .{found} "
@@ -133,6 +143,9 @@ def _bytes(path: Path) -> bytes:
 def _content(path: Path, data: bytes) -> str:
     if data.startswith(b"PK\x03\x04"):
         return _zip_content(path, data)
+    # Viewers allow a few bytes before a PDF's signature, and some servers add them.
+    if path.suffix.lower() == ".pdf" and b"%PDF-" in data[:1024]:
+        return "pdf"
     if not data.startswith(_OLE):
         return next((kind for signature, kind in _SIGNATURES.items() if data.startswith(signature)), "text")
     # An OLE file lists its streams by name, in UTF-16.

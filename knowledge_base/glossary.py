@@ -20,9 +20,12 @@ def glossary_pairs(spoken: str, formal: str, place: str = "") -> list[Pair]:
 
 
 def read_glossary(path: Path) -> list[Pair]:
+    rows = read_table(path, COLUMNS, COLUMNS)
+    if not rows:
+        raise InputError(f"{path.name} 里只有表头。请在下面每行写一对“口语”和“规范用语”。")
     return [
         pair
-        for row in read_table(path, COLUMNS, COLUMNS)
+        for row in rows
         for pair in glossary_pairs(row.values["spoken"], row.values["formal"], f"{row.place}：")
     ]
 

@@ -1,5 +1,6 @@
 """Imports: read every file, match its points with the stored ones, and write it all in one transaction."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -20,6 +21,11 @@ from knowledge_base.records import Record, grouped
 from knowledge_base.report import Action, ImportReport, Outcome, outcome_of
 from knowledge_base.sources import read_points
 from knowledge_base.store import Store
+
+# Where an excerpt may have skipped something: ……, （略）, （二）略。 or between two lines.
+_OMISSION = re.compile(
+    r"(?:…+|\.{3,}|(?:[(（]\w{1,3}[)）]\s*)?(?:[(（][以上中下]*略[)）]|(?<!\w)略(?!\w)))[。；]?|\n"
+)
 
 
 def import_files(
@@ -130,6 +136,8 @@ class _Import:
     def _fresh(self, entry: Entry, edition: str) -> Point:
         point = entry.point
         edition = point.edition if "edition" in entry.given else edition
+        if point.id and point.edition == edition:
+            return point
         return replace(point, id=point.id or self.draft.new_id(point), edition=edition)
 
     def _merge(
@@ -159,7 +167,7 @@ class _Import:
         if not is_document or (old.clause, old.title) != (new.clause, new.title):
             return new
         # An excerpt has its own pages and headings, and may quote only part of a clause.
-        if squeezed(new.text) not in squeezed(old.text):
+        if not _is_quoted_from(new.text, old.text):
             return new
         if squeezed(new.text) != squeezed(old.text):
             self.report.notes.append(
@@ -194,6 +202,18 @@ class _Import:
             self.report.notes.append(
                 f"原来没有《{name}》，所以没有废止任何条款。如果旧版本叫别的名字，请用 --document 指明。"
             )
+
+
+def _is_quoted_from(excerpt: str, whole: str) -> bool:
+    """Whether each of its pieces is in the whole, in order. The last item quoted may end in a full stop."""
+    text, at = squeezed(whole).replace("；", "。"), 0
+    for piece in _OMISSION.split(excerpt):
+        words = squeezed(piece).replace("；", "。")
+        at = text.find(words, at)
+        if at < 0:
+            return False
+        at += len(words)
+    return True
 
 
 def _renamed(reading: Reading, document: str, known: Sequence[str]) -> list[Entry]:

@@ -91,6 +91,8 @@ class Matcher:
 
     def _groups(self, key: Key) -> list[tuple[list[int], list[Point]]]:
         """The unmatched points of both sides that share a key other than None."""
+        if not self._new or not self._old:
+            return []
         new = grouped((key(point), index) for index, point in self._new.items())
         old = grouped((key(point), point) for point in self._old.values())
         return [(indexes, old[value]) for value, indexes in new.items() if value is not None and value in old]

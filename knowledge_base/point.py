@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 SHORT_POINT_CHARACTERS = 100
 _INNER_SENTENCE_END = re.compile(r"[。！？；\n]\s*\S")
+_BRACKETED = re.compile("|《.*》")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Point:
     @property
     def source(self) -> str:
         """The citation, such as 《铁路法》（2015年版）第十八条."""
-        document = f"《{self.document}》" if self.document else ""
+        document = self.document if _BRACKETED.fullmatch(self.document) else f"《{self.document}》"
         edition = f"（{self.edition}）" if self.edition else ""
         page = f"（第{self.page}页）" if self.page else ""
         return f"{document}{edition}{self.clause or self.section}{page}" or f"知识点 {self.id}"

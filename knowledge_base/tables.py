@@ -17,6 +17,9 @@ Columns = Mapping[str, Sequence[str]]
 
 # What a spreadsheet would run, or a text that only looks guarded and so needs a guard of its own.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+# Other programs write ="3.10" to stop Excel from reading it as 3.1.
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
+_VALUE_BREAK = re.compile(r"[|｜\n]")
 _EXCEL_ERROR = re.compile(r"#(?:NAME\?|REF!|VALUE!|DIV/0!|N/A|NUM!|NULL!)")
 
 
@@ -63,9 +66,10 @@ def scan_table(path: Path, columns: Columns, required: Collection[str]) -> Scan:
         if sheet.hidden:
             failures.append(f"{where}是隐藏的，没有读取。")
         elif missing:
-            failures.append(_missing(where, [missing[0], *columns[missing[0]]], header))
+            failures.append(_missing(where, [*columns[missing[0]][:3], missing[0]], header))
         else:
             scan.notes += _unused(where, header, names)
+            scan.notes += _swallowed(where, sheet, len(header))
             scan.rows += _rows(where, sheet, start, names)
     if len(failures) == len(sheets):
         raise InputError(failures[0] if failures else f"{path.name} 里没有内容。请检查是否选错了文件。")
@@ -85,7 +89,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
 
 def split_values(cell: str) -> list[str]:
     """The values that a cell joins with `|` or with line breaks."""
-    return list(dict.fromkeys(filter(None, map(str.strip, re.split(r"[|｜\n]", cell)))))
+    return list(dict.fromkeys(filter(None, map(str.strip, _VALUE_BREAK.split(cell))))) if cell else []
 
 
 def is_table(text: str, columns: Columns) -> bool:
@@ -137,7 +141,8 @@ def _sheets(path: Path, names: _Names) -> list[Sheet]:
 
 def _missing(where: str, aliases: Sequence[str], header: Sequence[str]) -> str:
     present = "、".join(cell.strip()[:20] for cell in header[:12] if cell.strip())
-    return f"{where}缺少“{'”或“'.join(aliases[:4])}”列，没有读取。现有的列是：{present}。请补上或修改表头。"
+    wanted = "”或“".join(dict.fromkeys(aliases))
+    return f"{where}缺少“{wanted}”列，没有读取。现有的列是：{present}。请补上或修改表头。"
 
 
 def _unused(where: str, header: Sequence[str], names: _Names) -> list[str]:
@@ -152,6 +157,18 @@ def _unused(where: str, header: Sequence[str], names: _Names) -> list[str]:
     return [f"{where}的这些列没有用到：{'、'.join(unused)}。"] if unused else []
 
 
+def _swallowed(where: str, sheet: Sheet, width: int) -> list[str]:
+    """An unclosed quote is valid CSV if a later one, such as that of 12", happens to close it."""
+    if not sheet.separator or width < 2:
+        return []
+    texts = ((number, sheet.separator.join(cells)) for number, cells in sheet.rows)
+    return [
+        f'{where}第 {number} 行的一个单元格里像是包进了后面的行。请核对英文引号（"）是否成对。'
+        for number, text in texts
+        if "\n" in text and all(line.count(sheet.separator) == width - 1 for line in text.split("\n"))
+    ]
+
+
 def _rows(where: str, sheet: Sheet, start: int, names: _Names) -> Iterator[Row]:
     header = [cell.strip() for cell in sheet.rows[start][1]]
     found = names.locate(header)
@@ -164,7 +181,7 @@ def _rows(where: str, sheet: Sheet, start: int, names: _Names) -> Iterator[Row]:
             continue
         values = blank | {name: _unguarded(cells[index]) for name, index in found.items()}
         problem = ""
-        if sheet.delimited and any(cells[width:]):
+        if sheet.separator and any(cells[width:]):
             problem = f'这一行的列数比表头的 {width} 列多。含有分隔符的内容请用英文引号（"）括起来。'
         elif error := next(filter(_EXCEL_ERROR.fullmatch, values.values()), None):
             problem = f"单元格里是 Excel 的错误值 {error}。请把它设为文本格式，重新填写。"
@@ -176,4 +193,6 @@ def _guarded(value: object) -> object:
 
 
 def _unguarded(cell: str) -> str:
+    if cell.startswith('="') and (kept := _KEPT_AS_TEXT.fullmatch(cell)):
+        return kept[1]
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -22,6 +22,8 @@ from knowledge_base.readers.lines import Line
 _DIVISION_RANKS = {"编": 1, "篇": 1, "部分": 1, "分编": 2, "章": 3, "节": 4}
 _ORDINAL_RANK, _STYLED_RANK, _SUBHEADING_RANK, _CLAUSE_RANK, _PLAIN_RANK = 5, 10, 19, 20, 40
 _STANDALONE = re.compile("前言|引言|序言|附则|参考文献|.{0,4}用词说明|引用标准名录")
+# Standards group the clauses of a section under Ⅰ 一般规定, Ⅱ 曲线.
+_ROMAN = re.compile(r"[(（]?(?:[Ⅰ-Ⅻ]|[IVX]{1,4})(?:[)）]|\s)\s*[一-鿿]")
 _WORDS = re.compile(r"[一-鿿、]{2,16}")
 
 
@@ -51,10 +53,13 @@ def find_headings(lines: Sequence[Line], starts: Mapping[int, Numbered]) -> dict
         found.update(_between(lines, low, high, starts))
         if start := starts.get(high):
             name = f"{start.label} {tidy_title(start.rest)[:40]}".strip()
-            found[high] = Heading(
-                name, _CLAUSE_RANK + len(start.order), lines[high].level, start, is_text=True
-            )
+            found[high] = Heading(name, _clause_rank(start), lines[high].level, start, is_text=True)
     return found
+
+
+def _clause_rank(start: Numbered) -> int:
+    """Every other rank is left free for a heading that groups clauses."""
+    return _CLAUSE_RANK + 2 * len(start.order)
 
 
 def _between(
@@ -68,20 +73,31 @@ def _between(
     outer = None if outer and previous and previous.is_article and lines[outer].text[0] in "(（" else outer
     for index in range(low + 1, high):
         line = lines[index]
-        if line.is_table or CAPTION.match(line.text):
+        if line.is_table or line.amends or CAPTION.match(line.text):
             continue
         heading = _declared(line)
+        if heading and heading.is_text and in_clause and _is_inner(line, lines[low], starts[low]):
+            continue
         if not heading and is_title(line.text) and index + 1 < len(lines):
             if ordinal := ORDINAL.match(line.text):
                 if index == outer or not (in_clause or _in_list(lines, index)):
                     heading = Heading(tidy_title(line.text), _ORDINAL_RANK + bool(ordinal[2]), is_text=True)
             elif index + 1 == high and following and following.is_article and _is_subheading(lines, index):
                 heading = Heading(line.text, _SUBHEADING_RANK, is_text=True)
+            elif index + 1 == high and following and following.is_deep and _ROMAN.match(line.text):
+                heading = Heading(tidy_title(line.text), _clause_rank(following) - 1, is_text=True)
             elif not starts and _stands_above_prose(lines, index):
                 heading = Heading(tidy_title(line.text), _PLAIN_RANK, is_text=True)
         if heading:
             in_clause = False
             yield index, heading
+
+
+def _is_inner(line: Line, opening: Line, start: Numbered) -> bool:
+    """Whether a line with a heading's style is only an item or a lead-in of the clause above it."""
+    if 0 < opening.level < line.level:
+        return start.is_deep or bool(ITEM.match(line.text))
+    return not opening.level and bool(ITEM.match(line.text) or line.text.endswith(("：", ":", "，")))
 
 
 def _is_subheading(lines: Sequence[Line], index: int) -> bool:

@@ -8,7 +8,7 @@ from knowledge_base.clauses import CHINESE_NUMBER, DOTTED, NUMBER, number_value
 
 LONGEST_TITLE = 40
 ARTICLE = re.compile(rf"第\s*({DOTTED}|{NUMBER})\s*条(?:之({CHINESE_NUMBER}))?")
-DIVISION = re.compile(rf"第\s*({NUMBER})\s*(编|篇|部分|分编|章|节)(?![的中所、，])")
+DIVISION = re.compile(rf"第\s*({NUMBER})\s*(编|篇|部分|分编|章|节)(?![的、，]|中[的所规]|所[列述指规称])")
 APPENDIX = re.compile(
     rf"附\s*[录件表]\s*(?:[A-Z](?![.a-z])|{NUMBER}(?![.\d])|(?=[:：]?$))(?![的中所、，和]|规定)|条\s*文\s*说\s*明$"
 )
@@ -17,13 +17,15 @@ SINGLE = re.compile(r"(\d{1,2})(?:\s*[.．、](?!\d)|\s|(?=[一-鿿]))")
 ITEM = re.compile(
     rf"[(（]\s*(?:{NUMBER}|[a-z])\s*[)）]|(?:\d{{1,2}}|[a-z])[)）]|[①-⑳·•●■◆]|——|-\s|注\s*\d*\s*[:：]|式中|其中"
 )
-CAPTION = re.compile(r"续?[表图]\s*[A-Z\d一二三四五六七八九十]|[(（]?单位[:：为]")
+CAPTION = re.compile(r"[续附]?[表图]\s*[A-Z\d一二三四五六七八九十]|第\s*\d+\s*[表图]|[(（]?单位[:：为]")
 
 _DOTTED = re.compile(r"((?:[A-Z]|\d{1,2})(?:\s?[.．]\s?\d{1,3}(?!\d)){1,5})(?:[.．、](?!\s*\d))?")
+# A clause put in by a partial revision: 5.2.1A.
+_LETTER = re.compile(r"[A-EＡ-Ｅ](?=\s)")
 # What follows a number that is cited, or one that is a measure, and never follows a clause's own number.
 _CITED = re.compile(
-    r"\s*(?:的|[，,。；;)）~～]|[、和及或至与到—-]\s*(?:第|\d+(?:\.\d|\s*[条、]))"
-    r"|条(?![件款文例形码石])|第.{1,6}[款项]|之?规定的)"
+    rf"\s*(?:的|[，,。；;)）~～]|[、和及或至与到—-]\s*(?:第\s*{NUMBER}\s*[.．条、款]|\d+(?:\.\d|\s*[条、]))"
+    rf"|条(?![件款文例形码石])|第\s*[(（]?{NUMBER}[)）]?\s*[款项、]|之?规定的)"
     r"|规定[，了]|所[列述指规称]|中[的所规]|[款项节章][的规所]"
 )
 _MEASURE = re.compile(
@@ -47,8 +49,13 @@ class Numbered:
     def is_article(self) -> bool:
         return self.label.startswith("第")
 
+    @property
+    def is_deep(self) -> bool:
+        """Whether its form rules out a measure or an item, as that of 3.5 does not."""
+        return self.is_article or len(self.order) > 2
 
-def numbered(text: str) -> Numbered | None:
+
+def numbered(text: str, measures: bool = False) -> Numbered | None:
     """第十条之一, 第3.5.2条 or 5.2.1 at the start of a line, unless it reads as a reference or a measure."""
     article = ARTICLE.match(text)
     found = article or _DOTTED.match(text)
@@ -56,11 +63,14 @@ def numbered(text: str) -> Numbered | None:
         return None
     number = "".join(unicodedata.normalize("NFKC", found[1]).split())
     order = tuple(number_value(part) for part in number.split(".") if not part.isupper())
-    if not article and len(order) == 2 and _MEASURE.match(text, found.end()):
+    if not article and not measures and len(order) == 2 and _MEASURE.match(text, found.end()):
         return None
     rest = text[found.end() :]
     label = "".join(found[0].split()) if article else number
     inserted = number_value(article[2]) if article and article[2] else 0
+    if not article and len(order) > 2 and _LETTER.match(rest):
+        letter = unicodedata.normalize("NFKC", rest[0])
+        label, inserted, rest = label + letter, ord(letter) - ord("A") + 1, rest[1:]
     return Numbered(label, order, inserted, rest.strip().lstrip(":：、．").strip(), not rest[:1].strip())
 
 

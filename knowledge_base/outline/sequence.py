@@ -9,16 +9,12 @@ from knowledge_base.outline.markers import ORDINAL, SINGLE, Numbered, is_title, 
 from knowledge_base.readers.lines import Line
 
 LOOK_AHEAD = 3
-_MAY_CITE = re.compile("规定|要求的|所[列述指规称]|中[的所规]|同样|[也亦不]?适用")
+_MAY_CITE = re.compile("规定|要求的|所[列述指规称]|中[的所规]|同样|[也亦不]?适用(?!范围|条件)")
 
 
 def clause_starts(lines: Sequence[Line]) -> dict[int, Numbered]:
     """The lines that start clauses, by index. Under articles, 1.1 and 1.2 are only items."""
-    found = {
-        index: start
-        for index, line in enumerate(lines)
-        if not line.is_table and (start := numbered(line.text))
-    }
+    found = _candidates(lines)
     articles = {index: start for index, start in found.items() if start.is_article}
     if articles and (min(articles) == min(found) or len(articles) * 3 > len(found)):
         return _in_sequence(articles)
@@ -34,6 +30,22 @@ def clause_starts(lines: Sequence[Line]) -> dict[int, Numbered]:
     if not dotted and (len(chapters) < 2 or any(ORDINAL.match(line.text) for line in lines[: min(chapters)])):
         return {}
     return dict(sorted((dotted | chapters).items()))
+
+
+def _candidates(lines: Sequence[Line]) -> dict[int, Numbered]:
+    """What reads as a measure, such as 5.3 万吨列车, counts only if a clause of its own comes next."""
+    found = [
+        (index, start)
+        for index, line in enumerate(lines)
+        if not line.amends and (start := numbered(line.text, measures=True))
+    ]
+    return {
+        index: start
+        for at, (index, start) in enumerate(found)
+        if start.is_deep
+        or numbered(lines[index].text)
+        or any(other.order == (*start.order, 1) for _, other in found[at + 1 : at + 2])
+    }
 
 
 def follows(previous: Numbered, start: Numbered) -> bool:
@@ -69,9 +81,7 @@ def _is_own_number(previous: Numbered | None, start: Numbered, ahead: Sequence[N
         return False
     continued = any(follows(start, other) for other in ahead)
     # Nobody leaves a space after an article that is only cited.
-    plausible = (start.spaced and start.is_article) or (
-        not doubtful and (start.spaced or start.is_article or len(start.order) > 2)
-    )
+    plausible = (start.spaced and start.is_article) or (not doubtful and (start.spaced or start.is_deep))
     if previous is None:
         return continued or plausible
     if follows(previous, start) or (start.label == previous.label and plausible and start.spaced):
@@ -87,7 +97,9 @@ def _is_own_number(previous: Numbered | None, start: Numbered, ahead: Sequence[N
         and not (follows(start, ahead[0]) and plausible and start.spaced)
     ):
         return False
-    return (continued and not doubtful) or (restarts(previous, start) and plausible)
+    return ((continued or (start.spaced and start.is_deep)) and not doubtful) or (
+        restarts(previous, start) and plausible
+    )
 
 
 def outer_heading(lines: Sequence[Line], low: int, high: int) -> int | None:
@@ -123,7 +135,7 @@ def _chapters(lines: Sequence[Line], dotted: Mapping[int, Numbered]) -> dict[int
 
 def _single(line: Line) -> Numbered | None:
     """Here `spaced` tells "2 线路" from "2. 线路": the chapters of a document all have one form."""
-    found = None if line.is_table else SINGLE.match(line.text)
+    found = None if line.is_table or line.amends else SINGLE.match(line.text)
     if not found or not (rest := line.text[found.end() :].strip()):
         return None
     return Numbered(str(int(found[1])), (int(found[1]),), 0, rest, found[0].strip().isdecimal())

@@ -1,25 +1,29 @@
 """A document's lines into points: one for each clause, and for each paragraph that stands outside any."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from knowledge_base import limits
 from knowledge_base.differences import shortened
+from knowledge_base.entries import squeezed
 from knowledge_base.names import without_edition
-from knowledge_base.outline.front import find_title, without_contents
+from knowledge_base.outline.amendments import with_whole_instructions
+from knowledge_base.outline.front import find_title, signature_start, without_contents
 from knowledge_base.outline.headings import Heading, find_headings
+from knowledge_base.outline.layout import plainly_laid_out
 from knowledge_base.outline.markers import (
-    APPENDIX,
     CAPTION,
     ITEM,
     ORDINAL,
     SINGLE,
     Numbered,
     is_title,
+    numbered,
     tidy_title,
 )
+from knowledge_base.outline.parts import Part, documents, parts
 from knowledge_base.outline.sequence import clause_starts, follows, restarts
 from knowledge_base.point import Point
 from knowledge_base.readers.lines import Body, Line
@@ -27,99 +31,82 @@ from knowledge_base.readers.lines import Body, Line
 SECTION_SEPARATOR = " / "
 MOST_GAPS_NAMED = 20
 # In a handbook of questions and answers, each question is the title of what follows it.
+_SAYS = re.compile(r"。(?![)）]$)|[：；]$|[须禁]|不得|应当")
+# Without a full stop, a rule is as short as a title.
+_COMMANDS = re.compile(r"应(?![急力用变答对])|[须宜]|不得|严禁")
 _QUESTION = re.compile(r"(?:\d{1,4}[.．、]\s*)?(?:问[:：]\s*(.{2,100})|([^。]{2,100}[？?]))")
 
 
 def split_document(body: Body, name: str, fallback_name: str) -> tuple[list[Point], list[str]]:
     """The points, without ids, and notes on what was left out or seems to be missing."""
-    lines = without_contents([_unhashed(line) for line in body.lines])
-    title = body.title or find_title(lines)
-    title_at = next((index for index, line in enumerate(lines[:20]) if line.text == title), None)
-    lines = [line for index, line in enumerate(lines) if index != title_at]
-    splitter = _Splitter(name or without_edition(tidy_title(title) or fallback_name))
-    for appendix, part in _parts(lines):
-        splitter.split(part, appendix)
-    return splitter.points, splitter.notes()
-
-
-def _unhashed(line: Line) -> Line:
-    """Markdown that was saved in another format keeps its # marks as text."""
-    marks = re.match(r"(#{1,6}) +(?=\S)", line.text)
-    return replace(line, text=line.text[marks.end() :], level=len(marks[1])) if marks else line
-
-
-def _parts(lines: Sequence[Line]) -> Iterator[tuple[tuple[str, str], list[Line]]]:
-    """The main text and each appendix, under its label and name. Each has a numbering of its own."""
-    appendix = ("", "")
-    part: list[Line] = []
-    has_text = False
-    for index, line in enumerate(lines):
-        found = APPENDIX.match(line.text) if has_text and is_title(line.text.rstrip(":：")) else None
-        if found and not _listed(lines, index):
-            yield appendix, part
-            label = "".join(found[0].split())
-            appendix, part = (
-                (label, f"{label} {tidy_title(line.text[found.end() :]).lstrip(':：')}".strip()),
-                [],
-            )
-        elif appendix[0] and not part and len(appendix[1]) < 16 and _names_appendix(line, appendix):
-            appendix = (appendix[0], f"{appendix[1]} {tidy_title(line.text)}")
-        else:
-            part.append(line)
-            has_text = has_text or not is_title(line.text)
-    yield appendix, part
-
-
-def _listed(lines: Sequence[Line], index: int) -> bool:
-    """Whether this is a mention, in a list of attachments or as the last line, with nothing under it."""
-    return index + 1 == len(lines) or bool(
-        APPENDIX.match(lines[index + 1].text) and is_title(lines[index + 1].text)
-    )
-
-
-def _names_appendix(line: Line, appendix: tuple[str, str]) -> bool:
-    unnamed = appendix[0] == appendix[1] or appendix[1].endswith(("）", ")"))
-    return (
-        unnamed
-        and is_title(line.text)
-        and not line.is_table
-        and not any(map(str.isdigit, line.text[:4]))
-        and line.text[0] != "第"
-    )
+    lines = with_whole_instructions(without_contents(plainly_laid_out(body.lines)))
+    splitter = _Splitter()
+    collection = [lines] if name else documents(lines)
+    for document in collection:
+        splitter.split(document, body.title if len(collection) == 1 else "", name, fallback_name)
+    notes = splitter.notes()
+    if instructions := sum(line.amends for line in lines):
+        notes.append(
+            f"有 {instructions} 项修改指令（如“第三条修改为”），只按原文收录，没有改动被修改的条文。"
+            "要更新条文，请导入修改后的条文或全文。"
+        )
+    return splitter.points, notes
 
 
 class _Splitter:
-    def __init__(self, document: str) -> None:
+    def __init__(self) -> None:
         self.points: list[Point] = []
-        self._document = document
-        self._has_clauses = False
+        self._document = ""
         self._skipped: list[str] = []
         self._gaps: list[str] = []
 
     def notes(self) -> list[str]:
         notes = []
         if self._skipped:
-            notes.append(
-                f"正文之前的 {len(self._skipped)} 行不是条文，没有导入：{shortened(' '.join(self._skipped))}"
-            )
+            quoted = shortened(" ".join(self._skipped))
+            notes.append(f"封面、落款等 {len(self._skipped)} 行不是条文，没有导入：{quoted}")
         if self._gaps:
             more = f"等 {len(self._gaps)} 处" if len(self._gaps) > MOST_GAPS_NAMED else ""
             notes.append(f"编号不连续，请核对是否有遗漏：{'；'.join(self._gaps[:MOST_GAPS_NAMED])}{more}。")
         return notes
 
-    def split(self, lines: Sequence[Line], appendix: tuple[str, str]) -> None:
-        label, name = appendix
-        starts = clause_starts(lines)
+    def split(self, lines: Sequence[Line], marked_title: str, name: str, fallback_name: str) -> None:
+        title_lines = range(0) if marked_title else find_title(lines)
+        title = tidy_title(marked_title or " ".join(lines[index].text for index in title_lines))
+        self._document = name or without_edition(title or fallback_name)
+        # The title comes again above the text, after a cover or a covering notice.
+        repeats = {squeezed(title), squeezed(without_edition(title))}
+        text_start = next((index for index, line in enumerate(lines) if numbered(line.text)), 20)
+        lines = self._without_cover(lines[: title_lines.start]) + [
+            line
+            for index, line in enumerate(lines[title_lines.stop :], title_lines.stop)
+            if index > text_start or squeezed(line.text) not in repeats
+        ]
+        found = [replace(part, lines=self._without_signature(part.lines)) for part in parts(lines)]
+        starts = [clause_starts(part.lines) for part in found]
+        counted = [part for part, clauses in zip(found, starts, strict=True) if clauses]
+        # Rules that are attached to a covering notice are the document itself.
+        if counted and (first := counted[0]).label.startswith("附件"):
+            is_named = first.name == first.label or squeezed(first.name).endswith(tuple(repeats - {""}))
+            if is_named or len(counted) == 1:
+                first.label = first.name = ""
+        for part, clauses in zip(found, starts, strict=True):
+            self._split_part(part, clauses)
+
+    def _without_signature(self, lines: list[Line]) -> list[Line]:
+        end = signature_start(lines)
+        self._skipped += [line.text for line in lines[end:]]
+        return lines[:end]
+
+    def _split_part(self, part: Part, starts: Mapping[int, Numbered]) -> None:
+        label, name, lines = part.label, part.name, part.lines
         # A commentary explains only some of the clauses.
         if label != "条文说明":
             self._find_gaps(list(starts.values()))
-        # Rules that are attached to a covering notice are the document itself.
-        if starts and not self._has_clauses:
-            label, name, self._has_clauses = "", "", True
         headings = find_headings(lines, starts)
         opening = list(lines[: min(headings, default=len(lines))])
         if starts and not label:
-            opening = self._without_cover(opening)
+            opening = self._without_signature(self._without_cover(opening))
         self._add_paragraphs(opening, Point("", "", self._document, name, label))
         stack: list[Heading] = []
         for index, end in pairwise([*headings, len(lines)]):
@@ -137,14 +124,13 @@ class _Splitter:
             elif heading.is_text and not has_children:
                 self._add([lines[index]], place)
 
-    def _without_cover(self, lines: list[Line]) -> list[Line]:
+    def _without_cover(self, lines: Sequence[Line]) -> list[Line]:
         """Dates, numbers and issuing bodies are no knowledge, but sentences and tables are."""
         first = next(
-            (i for i, line in enumerate(lines) if line.is_table or line.text.endswith(("。", "：", "；"))),
-            len(lines),
+            (i for i, line in enumerate(lines) if line.is_table or _SAYS.search(line.text)), len(lines)
         )
         self._skipped += [line.text for line in lines[:first]]
-        return lines[first:]
+        return list(lines[first:])
 
     def _add_clause(
         self, start: Numbered, line: Line, body: Sequence[Line], place: Point, has_children: bool
@@ -157,6 +143,7 @@ class _Splitter:
             # A defined term stands on the line below its number.
             start, body = replace(start, rest=body[0].text), body[1:]
         titled = bool(body) and not start.is_article and is_title(start.rest)
+        titled = titled and (bool(line.level) or not _COMMANDS.search(start.rest[2:]))
         own = [replace(line, text=start.rest)] if start.rest and not titled else []
         if not own and not body:
             self._gaps.append(f"{clause} 没有内容")
@@ -204,6 +191,8 @@ def _path(appendix: str, stack: Sequence[Heading]) -> str:
 def _belongs(line: Line, group: Sequence[Line]) -> bool:
     """Whether a line needs those before it: an item, a table, a note, or what a title names."""
     last = group[-1]
+    if line.amends or last.amends:
+        return False
     if _QUESTION.fullmatch(line.text) or _QUESTION.fullmatch(group[0].text):
         return not _QUESTION.fullmatch(line.text)
     if line.is_table:

@@ -27,18 +27,22 @@ def read_delimited(path: Path, text: str, known_columns: Callable[[Sequence[str]
             map(known_columns, islice(_reader(top, separator, strict=False), HEADER_SEARCH_ROWS)), default=0
         )
 
+    separator = max(_SEPARATORS, key=fit)
     rows: list[tuple[int, list[str]]] = []
+    number = 0
     try:
-        for cells in _reader(text, max(_SEPARATORS, key=fit), strict=True):
-            rows.append((len(rows) + 1, cells))
+        for number, cells in enumerate(_reader(text, separator, strict=True), 1):
+            # Excel also writes the rows that only have a format, down to the end of the sheet.
+            if any(cells):
+                rows.append((number, cells))
             if len(rows) > limits.ROWS + 1:
                 raise too_large(path, f" {limits.ROWS} 行")
     except csv.Error as error:
         raise InputError(
-            f'{path.name} 第 {len(rows) + 1} 行的英文引号（"）没有正确闭合。'
+            f'{path.name} 第 {number + 1} 行的英文引号（"）没有正确闭合。'
             '请补上结尾的引号；单元格里的引号要写成两个（""），或改用中文引号。'
         ) from error
-    return Sheet("", rows, delimited=True)
+    return Sheet("", rows, separator=separator)
 
 
 def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:

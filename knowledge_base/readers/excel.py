@@ -1,13 +1,11 @@
 """Excel workbooks: every sheet, each cell as Excel shows it, and merged cells filled in."""
 
 import io
-import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
-from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +18,9 @@ from openpyxl.worksheet._reader import WorkSheetParser
 
 from knowledge_base import limits
 from knowledge_base.files import clean, encrypted, parsing, too_large
+from knowledge_base.readers.number_formats import formatted
 from knowledge_base.readers.scripts import shifted
 from knowledge_base.readers.sheet import Sheet
-
-_FIXED_FORMAT = re.compile(r'[#,]*(0+)(?:\.(0+))?(%?)(?:"([^"]*)")?(?:_.|\\? )*')
 
 
 def read_xlsx(path: Path, data: bytes) -> list[Sheet]:
@@ -33,10 +30,15 @@ def read_xlsx(path: Path, data: bytes) -> list[Sheet]:
         zipfile.ZipFile(io.BytesIO(data)) as archive,
     ):
         parts = {name: archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/")}
-        if sum(part.count(b"</row>") for part in parts.values()) > limits.ROWS + 1:
+        if sum(map(_filled_rows, parts.values())) > limits.ROWS + 1:
             raise too_large(path, f" {limits.ROWS} 行")
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, rich_text=True)
         return [_xlsx_sheet(book, sheet, parts[sheet._worksheet_path]) for sheet in book.worksheets]
+
+
+def _filled_rows(xml: bytes) -> int:
+    """Rows that were only given borders, down to the end of the sheet, do not count."""
+    return sum(b"</v>" in row or b"</is>" in row for row in xml.split(b"</row>"))
 
 
 def _xlsx_sheet(book: Any, sheet: Any, xml: bytes) -> Sheet:
@@ -83,7 +85,8 @@ def _xls_row(book: Any, row: Sequence[Any]) -> dict[int, str]:
 
 def _xls_cell(book: Any, cell: Any) -> str:
     if cell.ctype == xlrd.XL_CELL_DATE:
-        return shown(xlrd.xldate_as_datetime(cell.value, book.datemode), "")
+        moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return shown(moment.time() if cell.value < 1 else moment, "")
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return xlrd.error_text_from_code[cell.value]
     return shown(cell.value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str or "")
@@ -93,20 +96,17 @@ def shown(value: object, number_format: str) -> str:
     """A cell as its author saw it: 3.1 in the format 0.00 is 3.10, and 0.05 in the format 0% is 5%."""
     if isinstance(value, CellRichText):
         value = "".join(
-            run if isinstance(run, str) else shifted(run.text, run.font.vertAlign) for run in value
+            run if isinstance(run, str) else shifted(run.text, run.font.vertAlign)
+            for run in value
+            if isinstance(run, str) or not run.font.strike
         )
+    if isinstance(value, time):
+        return value.isoformat("seconds" if value.second else "minutes")
     if isinstance(value, datetime):
         return str(value.date() if value.time() == time() else value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return clean(unescape(str(value)))
-    fixed = _FIXED_FORMAT.fullmatch(number_format.partition(";")[0])
-    if not fixed or abs(value) > 1e15:
-        return f"{value:.15g}"
-    whole, decimals, percent, unit = fixed.groups("")
-    number = (Decimal(str(value)) * (100 if percent else 1)).quantize(
-        Decimal(10) ** -len(decimals), ROUND_HALF_UP
-    )
-    return f"{number:0{len(whole) + len(decimals) + bool(decimals)}f}{percent}{unit}"
+    return formatted(value, number_format)
 
 
 def _sheet(

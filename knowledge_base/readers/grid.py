@@ -23,11 +23,11 @@ Grid = list[list[Cell]]
 
 def cell_text(paragraphs: list[str]) -> str:
     text = ""
-    for paragraph in filter(None, map(str.strip, paragraphs)):
+    for paragraph in filter(None, map(str.lstrip, paragraphs)):
         # +2 above -1 must not become one number.
         apart = text[-1:].isdigit() and _VALUE.match(paragraph)
         text = f"{text} {paragraph}" if apart else unwrapped(text, paragraph)
-    return text
+    return text.strip()
 
 
 def table_lines(grid: Grid, page: int | None = None) -> list[Line]:

@@ -19,6 +19,8 @@ class Line:
     page: int | None = None
     level: int = 0
     is_table: bool = False
+    # An instruction of an amendment, with the wording that it quotes.
+    amends: bool = False
 
 
 @dataclass(slots=True)
@@ -33,3 +35,8 @@ def unwrapped(first: str, second: str) -> str:
     """Two printed lines as one. Only Latin words need a space between them."""
     apart = _LATIN_END.search(first[-1:]) and _LATIN_START.match(second) and not first.endswith(" ")
     return f"{first} {second}" if apart else first + second
+
+
+def struck_notes(places: int) -> list[str]:
+    """Struck text is withdrawn text. Kept, it would make 12080 of a 120 that was replaced by 80."""
+    return [f"有 {places} 处文字带删除线，没有导入。"] if places else []

@@ -13,11 +13,13 @@ from common.errors import InputError
 from knowledge_base import limits
 from knowledge_base.files import parsing
 from knowledge_base.readers.grid import Cell, Grid, cell_text, table_lines
-from knowledge_base.readers.lines import Body, Line
+from knowledge_base.readers.lines import Body, Line, struck_notes
 from knowledge_base.readers.plain import unwrap, with_tables
 from knowledge_base.readers.scripts import shifted
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -] .*\n)+---\n")
+_UNDERLINED = re.compile(r"^(\S[^\n]*)\n={3,} *$", re.MULTILINE)
+_RANGE = re.compile(r"(?<=\d)~~(?=[+-]?\d)")
 _SCRIPTS = {"sup": "superscript", "sub": "subscript"}
 _SCRIPT = re.compile(r"<(su[pb])>([^<]*)</\1>")
 # Anything else in angle brackets is text, as in a<b或c>d.
@@ -27,9 +29,12 @@ _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 
 
 def read_markdown(path: Path, text: str) -> Body:
+    # 2~~3 mm is a range.
+    text = _RANGE.sub(r"\\~\\~", text)
+    text = _UNDERLINED.sub(r"# \1", text)
     text = _SCRIPT.sub(lambda found: shifted(found[2], _SCRIPTS[found[1]]), _FRONT_MATTER.sub("", text))
     # An indented paragraph is not code here, and a line above --- is seldom meant as a heading.
-    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable(["table", "strikethrough"])
     tokens = parser.disable(["code", "lheading", "reference"]).parse(text)
     # The parser drops what lies deeper, without a word.
     if any(token.level >= limits.NESTING - 1 for token in tokens):
@@ -38,17 +43,36 @@ def read_markdown(path: Path, text: str) -> Body:
         body = Body(with_tables(list(_lines(tokens))))
     if pictures := sum(child.type == "image" for token in tokens for child in token.children or ()):
         body.notes.append(f"有 {pictures} 张图片，其中的内容没有导入。")
+    body.notes += struck_notes(
+        sum(_is_strike(child) > 0 for token in tokens for child in token.children or ())
+    )
     return body
+
+
+def _is_strike(token: Token) -> int:
+    """1 where struck text opens, and -1 where it closes."""
+    if token.type == "html_inline" and token.content in ("<del>", "<s>", "</del>", "</s>"):
+        return -1 if "/" in token.content else 1
+    return token.nesting if token.tag == "s" else 0
 
 
 def _lines(tokens: Sequence[Token]) -> Iterator[Line]:
     level, number = 0, ""
     grid: Grid | None = None
+    # The number last written, and last shown, at each depth of list.
+    counts: dict[int, tuple[str, int]] = {}
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             level = int(token.tag[1]) if token.nesting > 0 else 0
+        elif token.type == "ordered_list_open":
+            counts.pop(token.level + 1, None)
+        elif token.type == "list_item_open" and token.info:
+            # A list written 1. 1. 1. is shown as 1. 2. 3.
+            written, shown = counts.get(token.level, ("", 0))
+            counts[token.level] = token.info, shown + 1 if token.info == written else int(token.info)
+            number = f"{counts[token.level][1]}{token.markup} "
         elif token.type == "list_item_open":
-            number = f"{token.info}{token.markup} " if token.info else "· "
+            number = "· "
         elif token.type == "tr_open":
             grid = grid or []
             grid.append([])
@@ -67,8 +91,11 @@ def _lines(tokens: Sequence[Token]) -> Iterator[Line]:
 
 def _inline(token: Token) -> str:
     pieces = [""]
+    struck = 0
     for child in token.children or ():
-        if child.type in ("softbreak", "hardbreak") or child.content in ("<br>", "<br/>", "<br />"):
+        if struck > 0 or _is_strike(child):
+            struck += _is_strike(child)
+        elif child.type in ("softbreak", "hardbreak") or child.content in ("<br>", "<br/>", "<br />"):
             pieces.append("\n")
         elif child.tag == "em":
             # The stars of 2*3*4 are signs, not emphasis.

@@ -18,13 +18,15 @@ from common.progress import Progress
 from knowledge_base import limits
 from knowledge_base.files import damaged, encrypted, parsing, too_large
 from knowledge_base.outline.markers import CAPTION, numbered, opens_paragraph
-from knowledge_base.readers.grid import Cell, Grid, table_lines
-from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
+from knowledge_base.readers.grid import Cell, Grid, cell_text, table_lines
+from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, struck_notes, unwrapped
 from knowledge_base.readers.pdf_furniture import remove_furniture
 from knowledge_base.readers.pdf_page import Page, Printed, read_page
+from knowledge_base.readers.pdf_unruled import with_unruled_tables
 from knowledge_base.readers.plain import with_tables
 from knowledge_base.records import grouped
 
+SHORTEST_CUT_CELL = 8
 _CONTINUED = re.compile(r"[(（]?续\s*上?表.{0,12}|表.{0,40}[(（]续[)）]")
 _TWO_COLUMNS = re.compile(r"[^\t]{10,}\t[^\t]{10,}")
 _MIDWAY = re.compile(r"[，。][^，。）)”]*$|、$")
@@ -38,7 +40,9 @@ def read_pdf(path: Path, data: bytes, progress: Progress) -> Body:
     size = median(line.size for line in lines) if lines else 10.0
     leading = _leading(pages, size)
     furniture = remove_furniture(pages, leading, size)
-    notes = list(_page_notes(pages))
+    notes = [*_page_notes(pages), *struck_notes(sum(page.struck for page in pages))]
+    for page in pages:
+        page.items = list(with_unruled_tables(page.items))
     if furniture:
         notes.append(
             f"去掉了页眉页脚：{'、'.join(text[:30] for text in furniture[:5])}{'等' * (len(furniture) > 5)}。"
@@ -52,7 +56,7 @@ def _pages(path: Path, data: bytes, progress: Progress) -> list[Page]:
         raise damaged(path)
     with parsing(path):
         try:
-            pdf = pdfplumber.open(io.BytesIO(data))
+            pdf = pdfplumber.open(io.BytesIO(data[data.index(b"%PDF-") :]))
         except PdfminerException as error:
             raise (encrypted if isinstance(error.args[0], PDFEncryptionError) else damaged)(path) from error
         if (
@@ -82,7 +86,7 @@ def _leading(pages: Sequence[Page], size: float) -> float:
 def _is_broken_off(line: Printed, page: Page) -> bool:
     text = line.text.rstrip()
     return (
-        line.right - line.left > page.width / 2
+        line.right - line.left > page.width / (4 if line.column else 2)
         and not text.endswith(SENTENCE_ENDS)
         and not LEADER.search(text)
     )
@@ -100,6 +104,8 @@ def _page_notes(pages: Sequence[Page]) -> Iterator[str]:
             return "是扫描件或图片，没有文字，没有导入。请先做文字识别（OCR）"
         if sum(bool(_TWO_COLUMNS.fullmatch(item.text)) for item in page.items) > max(5, len(page.items) / 2):
             return "像是分两栏排版，两栏的文字可能混在一起。请核对，或改用 Word 原稿"
+        if any(item.column for item in page.items):
+            return "分两栏排版，已按先左后右读取，请核对"
         return "有图片，其中的内容没有导入" if page.picture > 0.03 else ""
 
     for message, numbers in grouped((trouble(page), page.number) for page in pages).items():
@@ -123,7 +129,7 @@ class _Flow:
         self._pages = pages
         self._leading = leading
         self._size = size
-        alike = grouped((self._layout(page), page) for page in pages)
+        alike = grouped((self._layout(page, item), (page, item)) for page in pages for item in page.items)
         self._margins = {layout: self._find_margins(group) for layout, group in alike.items()}
 
     def lines(self) -> Iterator[Line]:
@@ -150,7 +156,7 @@ class _Flow:
         if last.grid or item.grid:
             return (
                 bool(last.grid and item.grid)
-                and page is not last_page
+                and (page is not last_page or item.column > last.column > 0)
                 and len(last.grid[0]) == len(item.grid[0])
             )
         leading = self._leading * max(1, last.size / self._size)
@@ -159,7 +165,7 @@ class _Flow:
         has_columns = "\t" in text[12:] or text.count("\t") > 1
         if spaced or has_columns or abs(item.size - last.size) > 0.2 * last.size or LEADER.search(text):
             return False
-        room = self._margins[self._layout(last_page)][1] - last.right - item.first_word
+        room = self._margins[self._layout(last_page, last)][1] - last.right - item.first_word
         indent, last_indent = self._indent(page, item), self._indent(last_page, last) if len(run) > 1 else 0
         indented = indent > last_indent + last.size
         if text.endswith(SENTENCE_ENDS):
@@ -175,20 +181,30 @@ class _Flow:
         return (room < 2 * last.size or bool(midway)) and not opens
 
     def _indent(self, page: Page, item: Printed) -> float:
-        return item.left - self._margins[self._layout(page)][0]
+        return item.left - self._margins[self._layout(page, item)][0]
 
     @staticmethod
-    def _layout(page: Page) -> tuple[int, int]:
-        return round(page.width), page.number % 2
+    def _layout(page: Page, item: Printed) -> tuple[int, int, int]:
+        return round(page.width), page.number % 2, item.column
 
-    def _find_margins(self, pages: Sequence[Page]) -> tuple[float, float]:
-        lines = [(page, item) for page in pages for item in page.items if item.text]
+    def _find_margins(self, items: Sequence[tuple[Page, Printed]]) -> tuple[float, float]:
+        lines = [(page, item) for page, item in items if item.text]
         lefts = sorted(item.left for _, item in lines) or [0.0]
         rights = sorted(item.right for page, item in lines if _is_broken_off(item, page))
         if not rights:
-            return lefts[0], pages[0].width - lefts[0]
+            return lefts[0], items[0][0].width - lefts[0]
         # Not the extremes: punctuation may hang in the margin.
         return lefts[len(rights) // 4], rights[len(rights) * 2 // 3]
+
+
+def _is_rest_of_row(upper: list[Cell], lower: list[Cell]) -> bool:
+    """A row that the page cut goes on only in its long cells, where a new row would fill the short ones."""
+    going_on = [above.text for above, below in zip(upper, lower, strict=True) if below.text]
+    return (
+        not lower[0].text
+        and all(len(text) >= SHORTEST_CUT_CELL for text in going_on)
+        and (len(upper) > 2 or not "".join(going_on).endswith("。"))
+    )
 
 
 def _extended(grid: Grid, more: Grid) -> Grid:
@@ -199,6 +215,11 @@ def _extended(grid: Grid, more: Grid) -> Grid:
     ]:
         repeated += 1
     rows = more[repeated:]
+    if rows and _is_rest_of_row(grid[-1], rows[0]):
+        for upper, lower in dict.fromkeys(zip(grid[-1], rows[0], strict=True)):
+            upper.text = cell_text([upper.text, lower.text])
+        same = dict(zip(rows[0], grid[-1], strict=True))
+        return grid + [[same.get(cell, cell) for cell in row] for row in rows[1:]]
     # A cell that is merged across the page break has its text on the first page only.
     merged: dict[Cell, Cell] = {}
     for column, cell in enumerate(rows[0] if rows else []):

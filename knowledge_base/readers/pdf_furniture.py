@@ -38,7 +38,8 @@ def remove_furniture(pages: Sequence[Page], leading: float, size: float) -> list
 def _outermost(page: Page, leading: float) -> list[Printed]:
     """Up to three lines at the top and at the bottom, which stand apart from the body."""
     found: list[Printed] = []
-    for items in (page.items, page.items[::-1]):
+    downwards = sorted(page.items, key=lambda item: item.top)
+    for items in (downwards, downwards[::-1]):
         run: list[Printed] = []
         for item, inner in zip(items[:3], [*items[1:4], None], strict=False):
             distance = min(item.top, page.height - item.bottom) / page.height

@@ -62,7 +62,7 @@ def _cells(line: str) -> list[str]:
     if "\t" not in line or line.endswith(SENTENCE_ENDS) or DIVISION.match(line):
         return []
     start = numbered(line)
-    is_clause = start and (start.is_article or len(start.order) > 2 or not start.rest[:1].isascii())
+    is_clause = start and (start.is_deep or not start.rest[:1].isascii())
     return [] if is_clause else line.split("\t")
 
 

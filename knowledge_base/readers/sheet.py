@@ -10,5 +10,5 @@ class Sheet:
     name: str
     rows: list[tuple[int, list[str]]]
     hidden: bool = False
-    # Whether a row's cells can have slipped sideways, as they do at a comma that is not quoted.
-    delimited: bool = False
+    # A CSV file's. Its cells can have slipped, as they do at a comma that is not quoted.
+    separator: str = ""

@@ -11,7 +11,7 @@ from lxml import etree
 from knowledge_base import limits
 from knowledge_base.files import clean, parsing
 from knowledge_base.readers.grid import Cell, Grid, cell_text, table_lines
-from knowledge_base.readers.lines import Body, Line
+from knowledge_base.readers.lines import Body, Line, struck_notes
 from knowledge_base.readers.plain import with_tables
 from knowledge_base.readers.scripts import shifted
 from knowledge_base.readers.word_numbers import (
@@ -24,6 +24,7 @@ from knowledge_base.readers.word_numbers import (
     is_on,
     setting,
 )
+from knowledge_base.text_tables import split_row
 
 # Fallback repeats a drawing for older programs, and rt is the pinyin above a character.
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "instrText", "Fallback", "rt", "txbxContent"}
@@ -76,12 +77,13 @@ class _Reader:
             f"{kind}Reference": indexed(part(f"{kind}s"), kind, "id") for kind in ("footnote", "endnote")
         }
         self._body = Body()
-        self._pictures = 0
+        self._pictures = self._struck = 0
 
     def read(self) -> Body:
         self._body.lines = with_tables(list(self._lines(self._root)))
         if self._pictures:
             self._body.notes.append(f"有 {self._pictures} 个图片或嵌入对象，其中的内容没有导入。")
+        self._body.notes += struck_notes(self._struck)
         return self._body
 
     def _lines(self, container: Element) -> Iterator[Line]:
@@ -120,6 +122,9 @@ class _Reader:
             return (element.text or "").translate(_SYMBOLS)
         if name in _UNSEEN or (name == "r" and is_on(element, "rPr/vanish")):
             return ""
+        if name == "r" and (is_on(element, "rPr/strike") or is_on(element, "rPr/dstrike")):
+            self._struck += child(element, "t") is not None
+            return ""
         if name == "sym":
             return _SYMBOLS.get(int(attribute(element, "char") or "0", 16) | 0xF000, "□")
         if name in self._notes:
@@ -143,7 +148,7 @@ class _Reader:
             cells = [Cell() for _ in range(_span(row, "trPr/gridBefore", 0))]
             for element in _within(row, "tc"):
                 above = grid[-1][len(cells) : len(cells) + 1] if grid else []
-                cell = Cell(cell_text([line.text for line in self._lines(element)]))
+                cell = Cell(cell_text([*map(_in_cell, self._lines(element))]))
                 if above and _continues(element, "vMerge"):
                     cell = above[0]
                 elif cells and _continues(element, "hMerge"):
@@ -151,6 +156,13 @@ class _Reader:
                 cells += [cell] * _span(element, "tcPr/gridSpan", 1)
             grid.append(cells)
         return table_lines(grid)
+
+
+def _in_cell(line: Line) -> str:
+    """A cell's paragraphs are kept apart, unless they are the pieces of a word: 作业 above 验收."""
+    if line.is_table:
+        return "".join(f"{' '.join(split_row(row))}；" for row in line.text.split("\n"))
+    return f"{line.text} " if len(line.text) > 3 and line.text[-1].isalnum() else line.text
 
 
 def _continues(cell: Element, merge: str) -> bool:

@@ -209,3 +209,20 @@ def test_a_doubtful_edition_is_refused_whole(write, rules, knowledge, store, con
     with pytest.raises(InputError, match=message):
         knowledge.import_files([write("a.csv", content)], edition="新版")
     assert texts(store) == RULES
+
+
+@pytest.mark.parametrize("skipped", ["", "……\n", "（一）略。\n", "（略）\n"])
+def test_an_excerpt_that_skips_items_takes_none_away(rules, knowledge, skipped):
+    knowledge.import_files([rules(["禁止：\n（一）拆盗；\n（二）翻越；\n（三）放牧。"])])
+    report = knowledge.import_files([rules([f"禁止：\n{skipped}（二）翻越。"])])
+    assert report.change is None
+    assert "按摘录处理" in report.notes[-1]
+    assert knowledge.import_files([rules([f"禁止：\n{skipped}（二）翻越栅栏。"])]).change
+
+
+def test_an_amendment_s_instructions_overwrite_no_clause(write, rules, knowledge, store):
+    knowledge.import_files([rules(RULES)])
+    instructions = ["第2条增加一款：困难时另定。", "第3条删除。", f"第4条修改为：\n第4条 {NEW_RULE}"]
+    report = knowledge.import_files([write("修订.txt", "\n".join(instructions))], document="示例规则")
+    assert texts(store) == RULES + instructions
+    assert "3 项修改指令" in report.notes[0]

@@ -256,3 +256,102 @@ def test_no_sentence_vanishes_whatever_the_layout(read, lines):
     kept = squeezed("".join(notes + [p.document + p.section + p.title + p.text for p in points]))
     sentences = [chr(0x5000 + index) for index, (_, end) in enumerate(lines) if end.endswith("。")]
     assert all(mark in kept for mark in sentences)
+
+
+def clauses(text, read=read_plain):
+    return [(clause, words) for _, clause, _, words in outline(text, read)]
+
+
+def test_an_amendment_is_split_at_its_instructions_and_the_reprinted_rules_stand_apart():
+    instructions = [
+        "一、将第三条修改为：“超高不得超过150 mm。”",
+        "二、将第五条修改为：\n“第五条 每年探伤8遍。\n冬季应加密。”",
+        "三、增加一条，作为第六条之一：\n第六条之一 须穿防护服。",
+        "四、删去第七条。",
+        "五、第八条中的“铁路局”修改为“集团公司”。",
+        "本决定自公布之日起施行。",
+    ]
+    points, _ = split("\n".join(["关于修改《示例办法》的决定", *instructions, "示例办法", "第一条 甲。"]))
+    assert [point.text for point in points] == [*instructions, "甲。"]
+    assert [point.source for point in points[-2:]] == ["《关于修改《示例办法》的决定》", "《示例办法》第一条"]
+
+
+def test_each_document_of_a_collection_is_cited_by_its_own_name():
+    points, _ = split("规章汇编\n道口办法\n第一条 甲。\n第二条 乙。\n桥梁办法\n第一章 总则\n第一条 丙。")
+    assert [point.source for point in points] == [
+        "《道口办法》第一条",
+        "《道口办法》第二条",
+        "《桥梁办法》第一条",
+    ]
+
+
+def test_a_table_named_like_an_appendix_does_not_take_the_articles_after_it():
+    assert clauses("第一条 见附表1。\n附表1 限值\n项目\t值\n宽\t6\n第二条 乙。") == [
+        ("第一条", "见附表1。\n附表1 限值\n| 项目 | 值 |\n| 宽 | 6 |"),
+        ("第二条", "乙。"),
+    ]
+
+
+def test_each_of_several_attachments_keeps_its_label():
+    found = clauses("请执行。\n附件1\n等级\n1.1 甲。\n附件2\n防护\n1.1 乙。")
+    assert found[1:] == [("附件1 1.1", "甲。"), ("附件2 1.1", "乙。")]
+
+
+def test_a_notice_keeps_its_whole_title_and_loses_its_letterhead_and_signature():
+    lines = ["某集团文件", "某工〔2026〕15号", "某集团关于做好2026年", "防洪工作的通知", "雨前巡查。"]
+    points, notes = split("\n".join([*lines, "某集团有限公司", "2026年4月10日", "抄送：安监室。"]))
+    assert [(point.document, point.text) for point in points] == [
+        ("某集团关于做好2026年防洪工作的通知", "雨前巡查。")
+    ]
+    assert "5 行" in notes[0]
+
+
+def test_a_standard_in_parts_takes_its_name_from_the_cover():
+    cover = (
+        "铁道行业标准\nTB/T 9999—2026\n钢轨焊接\n第1部分：通用要求\n前言\n略。\n钢轨焊接 第1部分：通用要求"
+    )
+    points, _ = split(f"{cover}\n1 范围\n1.1 适用范围为正线。")
+    assert [(point.section, point.text) for point in points] == [
+        ("前言", "略。"),
+        ("1 范围", "适用范围为正线。"),
+    ]
+    assert points[0].document == "钢轨焊接第1部分：通用要求"
+
+
+@pytest.mark.parametrize("opening", ["第三方的项目", "第九条第一款所列设备", "和第三方共用的线路"])
+def test_an_article_may_open_with_another_number(opening):
+    assert clauses(f"第一条 甲。\n第二条 {opening}应登记。")[1] == ("第二条", f"{opening}应登记。")
+
+
+def test_chapters_groups_and_inserted_clauses_are_found():
+    text = (
+        "第二章中间站\n2.1 万吨列车\nⅠ 一般规定\n2.1.1 甲。\n2.1.1A 乙。\nⅡ 曲线\n2.1.2 加宽不应超过\n15 mm。"
+    )
+    assert outline(text) == [
+        ("第二章 中间站 / 2.1 万吨列车 / Ⅰ 一般规定", "2.1.1", "", "甲。"),
+        ("第二章 中间站 / 2.1 万吨列车 / Ⅰ 一般规定", "2.1.1A", "", "乙。"),
+        ("第二章 中间站 / 2.1 万吨列车 / Ⅱ 曲线", "2.1.2", "", "加宽不应超过\n15 mm。"),
+    ]
+
+
+def test_an_excerpt_may_be_out_of_order():
+    assert clauses("6.2.1 甲。\n4.1.5 乙。") == [("6.2.1", "甲。"), ("4.1.5", "乙。")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "第一条 甲。　　第二条 乙。",
+        "- 第一条 甲。\n- 第二条 乙。",
+        "| 条款 | 内容 |\n|--|--|\n| 第一条 | 甲。 |\n| 第二条 | 乙。 |",
+        "第一章 总则\t1\n第二章 附则\t2\n\n第一章 总则\n\n第一条 甲。\n\n第二章 附则\n\n第二条 乙。",
+        "示例办法\n====\n\n第一条 甲~~丙~~。\n\n第二条 <del>丁</del>乙。",
+    ],
+)
+def test_articles_are_found_however_they_are_laid_out(text):
+    assert clauses(text, markdown) == [("第一条", "甲。"), ("第二条", "乙。")]
+
+
+def test_markdown_counts_its_lists_and_keeps_an_article_s_inner_headings():
+    text = "## 第一条\n### 限值\n1. 2~~3 mm\n1. 4~~5 mm\n## 第二条\n乙。"
+    assert clauses(text, markdown)[0] == ("第一条", "限值\n1. 2~~3 mm\n2. 4~~5 mm")

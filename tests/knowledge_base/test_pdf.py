@@ -126,3 +126,59 @@ def test_an_encrypted_cut_or_overlong_file_is_refused(path, write):
             read_points(path)
     with pytest.raises(InputError, match="不完整"):
         read_points(write("断.pdf", path.read_bytes()[:5000]))
+
+
+def test_two_columns_are_read_one_after_the_other(canvas, path, clauses_in):
+    texts = {f"第{number}条": f"{FULL[:32]}{'甲乙丙丁戊己'[number - 1]}。" for number in range(1, 7)}
+    lines = [part for name, text in texts.items() for part in (f"{name} {text[:14]}", text[14:31], text[31:])]
+    for index, line in enumerate(lines):
+        put(canvas, 72 + 250 * (index // 10), 700 - 20 * (index % 10), line)
+    add_page(canvas, [])
+    add_page(canvas, [])
+    canvas.save()
+    assert clauses_in(path) == texts
+
+
+def test_a_row_cut_by_the_page_is_one_row(canvas, path, clauses_in):
+    draw_table(canvas, [["线别", "周期", "要求"], ["正线", "每月", "雨季和冬季都应当"]])
+    add_page(canvas, ["第一条 见下表。"])
+    draw_table(canvas, [[" ", "", "加密。"], ["站线", "每季", "无"]])
+    add_page(canvas, [])
+    canvas.save()
+    rows = ["| 正线 | 每月 | 雨季和冬季都应当加密。 |", "| 站线 | 每季 | 无 |"]
+    assert clauses_in(path)["第一条"].split("\n")[2:] == rows
+
+
+@pytest.mark.parametrize("uprights", [(), (172, 272), (72, 372)])
+def test_a_table_with_few_rules_keeps_its_columns(canvas, path, clauses_in, uprights):
+    for y, row in [
+        (685, ["线别", "项目", "限值"]),
+        (665, ["正线", "轨距以及水平和", "2"]),
+        (650, ["", "高低", ""]),
+        (630, ["站线", "", "5"]),
+    ]:
+        for column, text in enumerate(row):
+            put(canvas, 76 + 100 * column, y, text)
+    for y in (700, 680, 645, 625):
+        canvas.line(72, y, 372, y)
+    for x in uprights:
+        canvas.line(x, 700, x, 625)
+    put(canvas, 72, 605, "注：不含加宽。")
+    add_page(canvas, ["第一条 见下表。"])
+    canvas.save()
+    assert clauses_in(path)["第一条"].split("\n")[1:] == [
+        "| 线别 | 项目 | 限值 |",
+        "| 正线 | 轨距以及水平和高低 | 2 |",
+        "| 站线 |  | 5 |",
+        "注：不含加宽。",
+    ]
+
+
+def test_struck_text_goes_and_underlined_text_stays(canvas, path, write):
+    canvas.line(96, 724, 120, 724)
+    canvas.line(120, 718.5, 144, 718.5)
+    add_page(canvas, ["第一条 检查周期：", "正线每季每月一次。"])
+    canvas.save()
+    reading = read_points(write("下载.pdf", b"\r\n" + path.read_bytes()))
+    assert reading.entries[0].point.text == "检查周期：\n正线每月一次。"
+    assert "1 处文字带删除线" in reading.notes[0]

@@ -12,6 +12,7 @@ from openpyxl.cell.text import InlineFont
 from common.errors import InputError, StorageError
 from knowledge_base import limits
 from knowledge_base.files import clean, decode
+from knowledge_base.readers.number_formats import formatted
 from knowledge_base.tables import read_table, write_table
 
 COLUMNS = {"title": ["标题", "问题"], "text": ["内容", "答案"]}
@@ -49,7 +50,7 @@ def test_a_table_reads_the_same_however_it_was_saved(write, content, encoding):
         ('问题,答案\n甲,一\n乙,"没有闭合\n丙,"三"\n', "第 3 行的英文引号"),
         ("问题,答案\n甲,一,二\n", "第 2 行：这一行的列数"),
         ("问题,答案\n甲,#NAME?\n", "错误值"),
-        ("问题,备注\n甲,一\n", "缺少“text”或“内容”.*现有的列是：问题、备注"),
+        ("问题,备注\n甲,一\n", "缺少“内容”或“答案”或“text”.*现有的列是：问题、备注"),
         ("内容,内容\n甲,乙\n", "不止一列"),
         ("", "空文件"),
         ("\n,\n", "没有内容"),
@@ -159,6 +160,7 @@ OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
         ("断.docx", b"PK\x03\x04" + bytes(100), "不完整"),
         ("断.xls", OLE, "不完整"),
         ("网页.xls", b"<html><table></table></html>", "其实是文本或网页"),
+        ("加密软件.xlsx", bytes(range(256)), "可能被文档加密软件加密"),
         ("讲义.pptx", b"slides", "不支持"),
     ],
 )
@@ -182,3 +184,63 @@ def test_files_past_the_limits_are_refused(write, tmp_path, knowledge):
     ]:
         with pytest.raises(InputError, match=message):
             knowledge.import_files([tmp_path / name])
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (6, r"0.0\ \m\m", "6.0 mm"),
+        (6, '"≤"0', "≤6"),
+        (6, "+0;-0", "+6"),
+        (-6, "+0;-0", "-6"),
+        (-2.5, r"0.00_);[Red]\(0.00\)", "-2.50"),
+        (12, "0‰", "12‰"),
+        (7, '"第"General"条"', "第7条"),
+        (7, "000", "007"),
+        (1435, "#,##0", "1435"),
+        (0.125, "0.##%", "12.5%"),
+        (1 / 12, "# ?/??", "1/12"),
+        (0.1 + 0.2, "General", "0.3"),
+        (1500, "0.00E+00", "1500"),
+        (3.1, "@", "3.1"),
+    ],
+)
+def test_a_unit_or_sign_in_a_cell_format_is_kept(value, number_format, shown):
+    assert formatted(value, number_format) == shown
+
+
+def test_a_chapter_row_is_the_section_of_the_rows_below(write, points_in):
+    rows = "第一章 总则,\n1.1,一\n第二章 线路,\n第一节 轨距,\n2.1,二\n第三章 附则,\n3.1,三\n"
+    sections = [point.section for point in points_in(write("表.csv", f"条款编号,条款内容\n{rows}"))]
+    assert sections == ["第一章 总则", "第二章 线路 / 第一节 轨距", "第三章 附则"]
+
+
+def test_what_a_spreadsheet_did_to_a_csv_is_pointed_out(write, knowledge, store):
+    rows = '3.9,九\n3.1,十\n="3.20",二十\n5月2日,日期\n6,"没有闭合\n7,长12"\n'
+    notes = "".join(knowledge.import_files([write("表.csv", f"条款,内容\n{rows}")]).notes)
+    assert [point.clause for point in store.points()] == ["3.9", "3.1", "3.20", "5月2日", "6"]
+    for words in ("第 3 行：Excel 把条款号存成了 3.1", "第 5 行起有 1 行", "第 6 行的一个单元格里像是包进了"):
+        assert words in notes
+
+
+def test_rows_with_only_a_format_do_not_count_towards_the_limit(write, tmp_path, points_in, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 5)
+    book = openpyxl.Workbook()
+    for row in (["内容"], ["一"], *[[None]] * 9):
+        book.active.append(row)
+    for (cell,) in book.active["A3:A11"]:
+        cell.number_format = "@"
+    book.save(tmp_path / "表.xlsx")
+    for path in (tmp_path / "表.xlsx", write("表.csv", "内容,标题\n一,\n" + ",\n" * 9)):
+        assert [point.text for point in points_in(path)] == ["一"]
+
+
+def test_a_name_in_brackets_is_cited_with_one_pair(write, points_in):
+    assert (
+        points_in(write("表.csv", "规章名称,条款,内容\n《甲规则》,第1条,一\n"))[0].source == "《甲规则》第1条"
+    )
+
+
+def test_a_glossary_with_only_its_header_is_refused(write, knowledge):
+    with pytest.raises(InputError, match="只有表头"):
+        knowledge.import_glossary(write("表.csv", "口语,规范用语\n"))

@@ -4,6 +4,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from common.errors import InputError
+from knowledge_base.sources import read_points
 
 W = nsdecls("w")
 
@@ -140,3 +141,31 @@ def test_a_misnamed_or_empty_document_is_refused(saved, write, points_in):
         points_in(write("规则.pdf", saved().read_bytes()))
     with pytest.raises(InputError, match="没有可导入的内容"):
         points_in(saved())
+
+
+def test_struck_text_is_left_out_and_reported(document, saved):
+    paragraph = document.add_paragraph("第一条 限速")
+    paragraph.add_run("120").font.strike = True
+    paragraph.add_run("80 km/h。")
+    reading = read_points(saved())
+    assert reading.entries[0].point.text == "限速80 km/h。"
+    assert "1 处文字带删除线" in reading.notes[0]
+
+
+def test_styled_items_stay_in_their_article(document, saved, clauses_in):
+    document.add_paragraph("第一条 分为两类。")
+    document.add_heading("（一）正线", 4)
+    document.add_paragraph("每月检查。")
+    assert clauses_in(saved()) == {"第一条": "分为两类。\n（一）正线\n每月检查。"}
+
+
+def test_paragraphs_and_tables_inside_a_cell_stay_apart(document, saved, clauses_in):
+    document.add_paragraph("第一条 见下表。")
+    table = document.add_table(2, 2)
+    for index, text in enumerate(["作业\n项目", "限值", "检查工具\n设置防护"]):
+        table.cell(*divmod(index, 2)).text = text
+    inner = table.cell(1, 1).add_table(2, 2)
+    for index, text in enumerate(["正线", "2", "站线", "3"]):
+        inner.cell(*divmod(index, 2)).text = text
+    rows = ["| 作业项目 | 限值 |", "| 检查工具 设置防护 | 正线 2；站线 3； |"]
+    assert clauses_in(saved())["第一条"].split("\n")[1:] == rows
