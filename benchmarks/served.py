@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import httpx
 import psutil
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 
 class Server(NamedTuple):
@@ -61,6 +61,11 @@ def chromium() -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
     ):
         yield browser
+
+
+def ask_in(page: Page, question: str) -> None:
+    page.get_by_label("问题").fill(question)
+    page.keyboard.press("Enter")
 
 
 def percentile(values: list[float], percent: int) -> float:

@@ -68,6 +68,18 @@ def test_a_sign_in_and_the_log_expire(home):
     assert home.accounts.holder(secret) is None
 
 
+def test_the_log_and_its_backlog_keep_only_the_newest(home, monkeypatch):
+    monkeypatch.setattr("railqa.write_behind.MOST_WAITING", 5)
+    reply = home.ask("轨道多宽")
+    with home.store.database.writing():
+        for number in range(20):
+            home.log.record(f"问题{number}", reply)
+    assert len(home.log.recent()) == 5
+    monkeypatch.setattr("railqa.question_log.MOST_KEPT", 2)
+    home.log.forget_old()
+    assert [asked.question for asked in home.log.recent()] == ["问题19", "问题18"]
+
+
 def test_logging_does_not_wait_for_another_writer(home):
     reply = home.ask("轨道多宽")
     with home.store.database.writing():

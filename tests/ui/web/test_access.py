@@ -95,6 +95,24 @@ def test_no_route_serves_the_database_a_backup_or_an_upload(lan, visitors):
     )
 
 
+def test_an_upload_cannot_be_swapped_for_a_file_on_the_server(site):
+    own = site.railqa.store.home / "own.csv"
+    own.write_text("text\n服务器上的文件。", "utf-8")
+    (uploaded,) = site.http.post(
+        "/maintainer/gradio_api/upload", files={"files": ("a.csv", "text\n上传的。")}
+    ).json()
+    events = site.http.get("/maintainer/config").json()["dependencies"]
+    preview = next(event for event in events if event["backend_fn"] and event["targets"][0][1] == "upload")
+
+    def previewed(path, **meta):
+        body = {"fn_index": preview["id"], "data": [[{"path": str(path), **meta}], "", "", ""]}
+        return site.http.post("/maintainer/gradio_api/run/predict", json=body).text
+
+    meta = {"_type": "gradio.FileData"}
+    assert "上传的。" in previewed(uploaded, meta=meta)
+    assert "服务器上的文件" not in previewed(own, meta=meta) + previewed(own)
+
+
 def test_an_input_that_names_a_url_is_not_fetched(site):
     events = site.http.get("/config").json()["dependencies"]
     handler = next(event for event in events if event["backend_fn"] and len(event["inputs"]) == 1)

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from railqa import Point
+
 
 @pytest.fixture
 def chat(site, visit):
@@ -27,6 +29,7 @@ def test_an_answer_with_its_source_neighbours_references_and_rating(site, chat):
 
     reply = ask(page, "铁路的标准轨距是多少")
     expect(reply.locator(".answer")).to_contain_text("1435mm")
+    expect(reply.locator(".answer strong")).to_have_text("1435mm")
     expect(reply.locator("mark")).to_contain_text("1435mm")
     expect(reply.locator(".source")).to_contain_text("《线路规则》（2024年版）第1条")
     expect(page.get_by_label("问题")).to_have_value("")
@@ -51,6 +54,32 @@ def test_an_answer_with_its_source_neighbours_references_and_rating(site, chat):
     page.keyboard.press("Enter")
     expect(page.locator("#notice")).to_contain_text("最多 1000 个")
     expect(page.get_by_label("问题")).to_have_value("轨" * 1001)
+
+
+def test_a_failure_is_told_in_chinese_and_loses_nothing(chat):
+    page = chat()
+    ask(page, "标准轨距")
+    page.get_by_label("问题").fill("扣件扭矩")
+    for failure, message in (
+        (lambda route: route.abort(), "连不上服务器"),
+        (lambda route: route.fulfill(status=503, json={"message": "人太多"}), "人太多"),
+        (lambda route: route.fulfill(status=401), "登录已失效"),
+    ):
+        page.route("**/predict*", failure, times=1)
+        page.keyboard.press("Enter")
+        expect(page.locator("#notice")).to_contain_text(message)
+    page.keyboard.press("Enter")
+    expect(page.locator(".asked")).to_have_text(["标准轨距", "扣件扭矩"])
+
+
+def test_a_long_list_of_documents_is_narrowed_by_name(serving, visit):
+    with serving([Point("", "条文。", f"细则{number}") for number in range(13)]) as site:
+        page = visit(site.url)
+        page.get_by_role("tab", name="查阅").click()
+        page.get_by_label("按文件名称筛选").fill("则12")
+        expect(page.locator("#browsing .choice:visible")).to_contain_text(["细则12"])
+        expect(page.locator("#browsing .choice:visible")).to_have_count(1)
+        page.close()
 
 
 def test_a_choice_settles_the_question_of_its_own_tab_only(chat):
