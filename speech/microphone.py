@@ -8,7 +8,7 @@ import numpy as np
 
 from common.errors import InputError
 from speech.detection import speech_spans
-from speech.recordings import LONGEST_SECONDS
+from speech.recordings import LONGEST_SECONDS, TooLongError
 from speech.sound import HEARING_RATE, Samples, Sound
 
 _BLOCK = HEARING_RATE // 4
@@ -24,7 +24,7 @@ def record_question() -> Sound | None:
 
 
 def first_utterance(blocks: Iterable[Samples]) -> Sound | None:
-    """The blocks from just before the first speech to the pause after it, or None past the limit."""
+    """The blocks from just before the first speech to the pause after it, or None if they end first."""
     held = np.zeros(0, np.float32)
     speaking = False
     for block in blocks:
@@ -37,7 +37,7 @@ def first_utterance(blocks: Iterable[Samples]) -> Sound | None:
         if not speaking:
             held = recent
         elif len(held) > LONGEST_SECONDS * HEARING_RATE:
-            break
+            raise TooLongError
         elif paused:
             return Sound(held, HEARING_RATE)
     return None

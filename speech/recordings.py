@@ -19,6 +19,13 @@ _MOST_SAMPLES = int((LONGEST_SECONDS + 0.25) * HEARING_RATE)
 _CONTAINERS = "wav,matroska,ogg,mp3,mov,flac,aac,amr,aiff,caf"
 
 
+class TooLongError(InputError):
+    """The one fault that a hands-free user can mend by speaking again."""
+
+    def __init__(self, name: str = "录音") -> None:
+        super().__init__(f"{name}超过 {LONGEST_SECONDS} 秒。请把问题说得简短些，或剪短后再试。")
+
+
 def read_recording(audio: Path | bytes, rate: int = HEARING_RATE) -> Samples:
     """Mono samples at the given rate, whatever the container, codec, rate and channels."""
     name = f"录音文件“{audio}”" if isinstance(audio, Path) else "录音"
@@ -57,7 +64,7 @@ def _within_limit(blocks: Iterator[Samples], name: str, rate: int) -> Samples:
         kept.append(block)
         length += block.shape[1]
         if length > _MOST_SAMPLES * rate / HEARING_RATE:
-            raise InputError(f"{name}超过 {LONGEST_SECONDS} 秒。请把问题说得简短些，或剪短后再试。")
+            raise TooLongError(name)
     if not length:
         raise InputError(f"{name}是空的。请重新录音。")
     return np.concatenate(kept, axis=1)

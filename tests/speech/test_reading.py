@@ -241,6 +241,9 @@ def test_endless_text_is_cut_to_what_a_voice_can_take():
         ("不得调车", "bu4 de2 diao4 che1"),
         ("全长为一百一十米", "quan2 chang2 wei2 yi4 bai3 yi1 shi2 mi3"),
         ("十八分之一", "shi2 ba1 fen1 zhi1 yi1"),
+        ("两千乘三", "liang3 qian1 cheng2 san1"),
+        ("闭塞和塞门", "bi4 se4 he2 sai1 men2"),
+        ("校直", "jiao4 zhi2"),
         ("CP三", "xi1 pi4 san1"),
     ],
 )

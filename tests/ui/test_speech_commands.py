@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import wave
@@ -113,6 +114,24 @@ def test_listen_obeys_spoken_commands_and_writes_on_when_the_speaker_fails(home,
     assert "转辙器" in short and POINTS[1].text in whole and again == short
     assert "没有听清" in result.stderr and "请检查" in result.stderr
     assert list(said) == ["不该问到这里"]
+
+
+def test_listen_says_when_a_question_is_too_long_and_goes_on(home, hearing, spoken, devices, monkeypatch):
+    monkeypatch.setattr("speech.microphone.LONGEST_SECONDS", 4)
+    devices.waiting = np.tile(spoken, 3)
+    result = CliRunner().invoke(app, ["listen"])
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "秒。请把问题说得简短些" in result.stderr and result.stderr.count("请提问") == 2
+
+
+def test_eval_hears_the_audio_column_and_names_a_bad_file(home, hearing, question, tmp_path):
+    shutil.copyfile(question, tmp_path / "问题.flac")
+    (tmp_path / "silence.wav").write_bytes(Sound(np.zeros(16_000, np.float32), 16_000).wav())
+    (tmp_path / "q.csv").write_text("audio,ids\n问题.flac,p1\nsilence.wav,p2\n", encoding="utf-8")
+    assert json.loads(railqa("eval", tmp_path / "q.csv", "--json").stdout)["hit@1"] == 0.5
+    (tmp_path / "silence.wav").write_text("not sound")
+    result = railqa("eval", tmp_path / "q.csv")
+    assert result.returncode == 2 and "silence.wav”已损坏" in result.stderr
 
 
 def test_a_refused_microphone_is_named(home, hearing, devices):

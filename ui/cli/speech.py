@@ -65,13 +65,18 @@ def say(
 def listen(home: Home = None) -> None:
     """免提问答：对着本机麦克风提问，答案会显示并朗读出来。"""
     from railqa.facade import RailQA
+    from speech.recordings import TooLongError
 
     with RailQA.open(home) as assistant, suppress(KeyboardInterrupt):
         assistant.voice.warm_up()
         reply = None
         while True:
             typer.echo("请提问。也可以说“读全文”“再说一遍”或“退出”。", err=True)
-            heard = assistant.voice.listen()
+            try:
+                heard = assistant.voice.listen()
+            except TooLongError as error:
+                typer.echo(error, err=True)
+                continue
             if _LEAVE.fullmatch(_bare(heard)):
                 return
             reply = _respond(assistant, heard, reply)
