@@ -45,13 +45,13 @@ def save(name: str, *shots: Image.Image) -> None:
     sheet = Image.new("RGB", ((width + _GAP) * len(shots) + _GAP, height + 2 * _GAP), "#dbe2ee")
     for place, image in enumerate(shots):
         sheet.paste(image, (_GAP + place * (width + _GAP), _GAP))
-    small = sheet.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    small = sheet.quantize(256, kmeans=1, dither=Image.Dither.NONE)
     small.save(IMAGES / f"{name}.png", optimize=True)
 
 
 def staff(browser: Browser, url: str) -> None:
     page, chats = visit(browser, url, PHONE), []
-    for question in (None, "火车头顶上的电线电压多高", "六零轨有多高"):
+    for question in (None, "接触网断线了要离多远", "60kg/m钢轨的高度是多少"):
         page.reload()
         expect(page.locator(".welcome")).to_be_visible(timeout=120_000)
         if question:

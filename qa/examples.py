@@ -32,8 +32,8 @@ def example_questions(answerer: Answerer, count: int) -> list[str]:
         for question in list(_questions(point))[:1]
         if len(question) <= 40
     ]
-    # Asking by clause number makes the dullest example.
-    drafts.sort(key=lambda draft: bool(draft[1].clause) and draft[1].clause in draft[0])
+    # Asking by clause number makes the dullest example, and a bare title the next.
+    drafts.sort(key=lambda d: (bool(d[1].clause) and d[1].clause in d[0], d[0] == d[1].title))
     examples: list[str] = []
     for question, point in drafts:
         if len(examples) < count and answerer.answer(question)[0].point == point:

@@ -15,6 +15,7 @@ from knowledge_base.browsing import get_point
 from knowledge_base.database import now
 from knowledge_base.files import clean
 from knowledge_base.store import Store
+from qa.dialogue import rejects_all
 from qa.reply import Reply
 from railqa.facade import checked_question
 from railqa.held_out import held_out, wording
@@ -49,6 +50,11 @@ class Asked:
 _FIELDS = (_c.id, _c.time, _c.question, _c.previous, _c.status, _c.point, _c.correct)
 
 
+def _settles(words: str, reply: Reply, offered: list[str]) -> bool:
+    """Picking a choice, or rejecting them all, completes the question before and is no question itself."""
+    return reply.point.id in offered if reply.point else rejects_all(words)
+
+
 class QuestionLog:
     """Written by a thread of its own, so that an answer never waits for an import's write lock."""
 
@@ -69,8 +75,7 @@ class QuestionLog:
         def write(connection: sa.Connection) -> None:
             last = connection.execute(_LAST, {"key": key}).first() if conversation else None
             asked, previous = question, last.question if last else ""
-            if last and last.status == "clarify" and reply.point and reply.point.id in last.point.split("\n"):
-                # Picking a choice completes the question before it.
+            if last and last.status == "clarify" and _settles(question, reply, last.point.split("\n")):
                 asked, previous = last.question, last.previous
                 connection.execute(schema.asked.delete().where(_c.number == last.number))
             points = [reply.point] if reply.point else [choice.point for choice in reply.choices]

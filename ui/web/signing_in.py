@@ -46,7 +46,7 @@ def routes(accounts: Accounts) -> APIRouter:
             "next": next,
             "role": _PAGES[next],
             "message": message,
-            "has_accounts": bool(accounts.all()),
+            "has_accounts": accounts.exist(),
         }
         return HTMLResponse(render("frame.sign_in", **values), status)
 

@@ -92,6 +92,14 @@ def test_a_choice_settles_the_question_of_its_own_tab_only(chat):
     expect(page.locator(".reply").first.locator(".choice").first).to_be_disabled()
 
 
+def test_rejecting_every_choice_queues_the_question_itself(site, chat):
+    page = chat()
+    ask(page, "曲线超高最大值多大").get_by_text("都不是").click()
+    expect(page.locator(".reply").nth(1)).to_have_attribute("data-status", "not_covered")
+    (latest,) = site.railqa.log.recent(limit=1)
+    assert (latest.question, latest.status) == ("曲线超高最大值多大", "not_covered")
+
+
 def test_text_is_shown_as_typed_in_the_chat_and_the_contents(chat, awkward):
     page = chat()
     reply = ask(page, awkward)

@@ -17,9 +17,10 @@ class Training:
         with gr.Row(visible="hidden", elem_id="curves") as self._curves:
             self._plots = [
                 gr.LinePlot(
-                    x=_EPOCH, y=name, title=name, y_title="", height=220, min_width=300, show_label=False
+                    x=_EPOCH, y=name, title=name, y_lim=limits, height=220, min_width=300, show_label=False
                 )
-                for name in (_LOSS, _ACCURACY)
+                # Guessing gets half of the pairs right.
+                for name, limits in ((_LOSS, None), (_ACCURACY, [0.5, 1]))
             ]
         self._models = view("activate", elem_id="models")
         self._timer = gr.Timer(POLL_SECONDS, active=False)
@@ -53,8 +54,9 @@ class Training:
                 if model
                 else []
             )
+        # As text, or the axis would show fractions of an epoch.
         return DataFrame(
-            [(n, *pair) for n, pair in enumerate(figures, 1)], columns=[_EPOCH, _LOSS, _ACCURACY]
+            [(str(n), *pair) for n, pair in enumerate(figures, 1)], columns=[_EPOCH, _LOSS, _ACCURACY]
         )
 
     def _start(self, event: Event) -> Updates:
