@@ -54,10 +54,13 @@ class Bench:
     questions: Iterator[str]
     options: argparse.Namespace
 
+    def request(self) -> dict[str, str]:
+        return {"question": next(self.questions)}
+
     async def ask(self, tally: Tally) -> int:
         start, status = time.perf_counter(), 0
         with suppress(aiohttp.ClientError):
-            async with self.http.post("/api/ask", json={"question": next(self.questions)}) as response:
+            async with self.http.post("/api/ask", json=self.request()) as response:
                 await response.read()
                 status = response.status
         tally.times.setdefault(status, []).append(1000 * (time.perf_counter() - start))

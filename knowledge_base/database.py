@@ -79,6 +79,10 @@ class Database(ABC):
     def state(self) -> tuple[str, str]:
         """The state's token and days. It is read for every question, and never lags this process's writes."""
 
+    @abstractmethod
+    def note_write(self) -> None:
+        """Counts what a child process may just have written among this process's writes."""
+
     def close(self) -> None:
         self.engine.dispose()
 

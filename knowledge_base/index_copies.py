@@ -21,9 +21,12 @@ class IndexCopies:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def has(self, path: Path) -> bool:
+    def describe(self, path: Path) -> tuple[str | None, int | None]:
+        """The revision and the size in bytes of the copy of that name, if there is one."""
+        query = sa.select(sa.func.max(_c.revision), sa.func.sum(sa.func.length(_c.data)))
         with self._database.reading() as connection:
-            return bool(connection.scalar(sa.select(sa.exists().where(_c.name == path.name))))
+            revision, size = connection.execute(query.where(_c.name == path.name)).one()
+        return revision, size
 
     def upload(self, path: Path, revision: str) -> None:
         """Every server indexes a change. The first to finish stores its file, and the others skip this."""

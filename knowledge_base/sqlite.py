@@ -87,6 +87,9 @@ class SQLite(Database):
             finally:
                 self._state_readers.append(reader)
 
+    def note_write(self) -> None:
+        """Nothing to do: the state is read afresh each time."""
+
     def close(self) -> None:
         while self._state_readers:
             self._state_readers.pop().close()

@@ -24,14 +24,21 @@ class SharedIndexFile(IndexFile):
             self._upload()
 
     def load(self) -> Index | None:
-        index = super().load()
         if not self._store.database.is_shared:
-            return index
-        if index is None:
-            return super().load() if self._download() else None
-        if not self._store.indexes.has(self.path):
+            return super().load()
+        revision, size = self._store.indexes.describe(self.path)
+        # An up-to-date copy spares a server the encoding of all that it missed while it was off.
+        is_behind = revision == self._store.revision() and self._size() != size
+        index = None if is_behind else super().load()
+        if index is None and revision:
+            self._download()
+            return super().load()
+        if index is not None and not revision:
             self._upload()
         return index
+
+    def _size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
 
     def _upload(self) -> None:
         try:
@@ -39,11 +46,9 @@ class SharedIndexFile(IndexFile):
         except (StorageError, OSError) as error:
             _log.warning("索引没有存入数据库，其他服务器要各自建立。%s", error)
 
-    def _download(self) -> bool:
+    def _download(self) -> None:
         try:
-            if found := self._store.indexes.download(self.path):
+            if self._store.indexes.download(self.path):
                 self.remove_others()
-            return found
         except StorageError as error:
             _log.warning("没有取到数据库里的索引，改为自己建立。%s", error)
-            return False

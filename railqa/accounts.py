@@ -73,6 +73,10 @@ class Accounts:
             rows = connection.execute(sa.select(_accounts.name, _accounts.role).order_by(_accounts.name))
             return [Account(name, Role(role)) for name, role in rows]
 
+    def exist(self) -> bool:
+        with self._database.reading() as connection:
+            return connection.scalar(sa.select(_accounts.name).limit(1)) is not None
+
     def add(self, name: str, password: str, role: Role) -> Account:
         name = plain_name(name)
         if not re.fullmatch(r"\w[\w.@-]{0,39}", name):

@@ -28,6 +28,7 @@ def apart(work: Callable[..., _T], store: Store, *arguments: object, **options: 
         except EOFError:
             reply = StorageError("后台进程意外结束，可能是内存不足。请在“历史”里核对后重试。")
     process.join()
+    store.database.note_write()
     if isinstance(reply, RailQAError):
         raise reply
     return reply

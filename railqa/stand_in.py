@@ -31,9 +31,15 @@ class StandIn:
             last = self._index.last
             # If that process fails, the work is done here.
             with suppress(StorageError):
-                if last and last.revision != self._store.revision() and self._stands_in(last):
+                is_slow = last and last.revision != self._store.revision() and self._stands_in(last)
+                if last and is_slow and not self._was_just_trained(last):
                     apart(_write_index, self._store)
             return self._index.current()
+
+    def _was_just_trained(self, last: Snapshot) -> bool:
+        """A training leaves its index ready, and loading that is quicker than starting a process."""
+        active = self._store.models.active()
+        return active != last.model and [active] == self._store.models.all()[-1:]
 
     def _stands_in(self, last: Snapshot) -> bool:
         with self._judging:

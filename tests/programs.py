@@ -39,7 +39,7 @@ def eventually(condition, seconds=120):
 
 
 class PostgresServer:
-    def __init__(self):
+    def __init__(self, durable=False):
         self._programs = program("initdb").parent
         self._numbers = count()
         self.port = free_port()
@@ -61,7 +61,9 @@ class PostgresServer:
             "--no-locale",
             "-N",
         )
-        settings = f"port={self.port}\nlisten_addresses='127.0.0.1'\nunix_socket_directories=''\nfsync=off\n"
+        settings = (
+            f"port={self.port}\nlisten_addresses='127.0.0.1'\nunix_socket_directories=''\nfsync={durable}\n"
+        )
         with (self._folder / "data/postgresql.conf").open("a") as file:
             file.write(settings)
 

@@ -45,7 +45,7 @@ class Postgres(Database):
                 yield connection
         finally:
             if part == "knowledge":
-                Watcher.note_write()
+                self.note_write()
 
     @contextmanager
     def training(self) -> Iterator[Callable[[], None]]:
@@ -54,11 +54,13 @@ class Postgres(Database):
                 lock.take()
                 yield lock.keep
         finally:
-            # The new model was stored by a child of this process.
-            Watcher.note_write()
+            self.note_write()
 
     def state(self) -> tuple[str, str]:
         return self._watcher.state()
+
+    def note_write(self) -> None:
+        Watcher.note_write()
 
     def close(self) -> None:
         self._watcher.stop()

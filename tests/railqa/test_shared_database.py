@@ -75,6 +75,18 @@ def test_one_server_trains_and_the_others_take_its_model_and_vectors(server):
     assert stages == []
 
 
+def test_a_server_that_was_off_takes_the_newer_index(pair, server):
+    first, second = pair
+    second.points()
+    second.close()
+    first.knowledge.import_files([CLAUSES])
+    first.points()
+    stages = []
+    again = server("second")
+    again.prepare(train=False, progress=lambda description, *_: stages.append(description))
+    assert (stages, again.ask("三型轨道板多厚").point.id) == ([], "slab-3")
+
+
 def test_a_conversation_goes_on_at_another_server_until_it_expires(pair, server):
     first, second = pair
     for key in ("api wang\0key", "old"):

@@ -62,6 +62,7 @@ class Server:
         settings |= dict.fromkeys(["RAILQA_CACHE", "HF_HUB_CACHE"], str(self._folder / "no models"))
         line = (DEPLOY / "railqa@.service").read_text("utf-8").partition("ExecStart=")[2].partition("\n")[0]
         values = {"%S": ".", "%i": self.port, "${RAILQA_LISTEN}": settings["RAILQA_LISTEN"]}
+        values["$RAILQA_OPTIONS"] = settings["RAILQA_OPTIONS"]
         command = [sys.executable, "-m", "ui.cli", *substituted(line, values).split()[1:]]
         environment = os.environ | settings | {"PYTHONPATH": str(DEPLOY.parent), "TMPDIR": str(self._folder)}
         with self.log.open("a") as log:
