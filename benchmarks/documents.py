@@ -18,6 +18,8 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -25,6 +27,7 @@ from typing import TypeVar
 import pypdfium2
 from rapidfuzz.distance import LCSseq
 
+from knowledge_base import limits
 from knowledge_base.entries import squeezed
 from knowledge_base.point import Point
 from knowledge_base.sources import read_points
@@ -165,6 +168,29 @@ def scale(shared: Path, scratch: Path) -> None:
             print(f"{name}: {timed(step)[1]:.3f} CPU s")
 
 
+def growth(shared: Path, scratch: Path) -> None:
+    """Each reader at a usual size and at ten times that, and a table at the limit of rows."""
+    with (shared / "data/statutes/knowledge.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    print("\n| Format | CPU s for 500 articles | for 5,000 |")
+    sources = [scratch / f"{count}.md" for count in (500, 5000)]
+    for path in sources:
+        articles = enumerate(rows[: int(path.stem)], 1)
+        path.write_text("\n\n".join(f"第{number}条 {row[-1]}" for number, row in articles), "utf-8")
+    copies = {
+        suffix: save_with_libreoffice(sources, LAYOUTS["spaced"], suffix, scratch / f"long-{suffix}")
+        for suffix in ("docx", "pdf")
+    }
+    for suffix, paths in ({"md": sources} | copies).items():
+        print(f"| {suffix} |", *(f"{timed(partial(read, [path]))[1]:.2f} |" for path in paths))
+    with (scratch / "most.csv").open("w", encoding="utf-8", newline="") as file:
+        repeated = zip(range(limits.ROWS), cycle(rows), strict=False)
+        csv.writer(file).writerows([header, *([number, *row[1:]] for number, row in repeated)])
+    with Store.open(scratch / "most") as store:
+        report, seconds = timed(lambda: Knowledge(store).import_files([scratch / "most.csv"]))
+    print(f"import of {len(report.outcomes)} rows: {seconds:.1f} CPU s")
+
+
 def kills(shared: Path, scratch: Path, times: int = 50) -> None:
     """Kill a process at random moments while it imports 20,416 points into a home of 490."""
     base = scratch / "base"
@@ -203,6 +229,7 @@ def main() -> None:
         laws(shared, Path(scratch))
         emergency_plan(shared)
         scale(shared, Path(scratch))
+        growth(shared, Path(scratch))
         kills(shared, Path(scratch))
 
 

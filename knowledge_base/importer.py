@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 from common.errors import InputError
 from common.progress import Progress, silent
 from knowledge_base import schema
+from knowledge_base.bulk import collector_paused
 from knowledge_base.draft import Draft
 from knowledge_base.entries import Entry, Reading, overlaid, squeezed
 from knowledge_base.files import clean
@@ -45,7 +46,8 @@ def import_files(
         raise InputError("只有新版本才有施行日期。请同时用 --edition 给出版本名称，如“2025年版”。")
     readings = [read_points(path, document, progress) for path in paths]
     day = effective.isoformat() if effective else schema.ALWAYS
-    with store.database.reading() if dry_run else store.database.writing() as connection:
+    transaction = store.database.reading() if dry_run else store.database.writing()
+    with transaction as connection, collector_paused():
         run = _Import(Draft(connection, day), edition, day)
         run.take(readings, document)
         if not dry_run:

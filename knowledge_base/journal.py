@@ -27,11 +27,13 @@ def write_change(
     rows = [values | {"number": number, "live": True} for number, values in enumerate(add, first)]
     if rows:
         connection.execute(table.insert(), rows)
-    flips = [(row["number"], True) for row in rows] + [(number, False) for number in retire]
-    connection.execute(
-        schema.flips.insert(),
-        [{"change": change, "target": table.name, "number": number, "live": live} for number, live in flips],
-    )
+        added = sa.select(sa.literal(change), sa.literal(table.name), table.c.number, table.c.live)
+        connection.execute(
+            schema.flips.insert().from_select(list(schema.flips.c), added.where(table.c.number >= first))
+        )
+    if retire:
+        flip = {"change": change, "target": table.name, "live": False}
+        connection.execute(schema.flips.insert(), [flip | {"number": number} for number in retire])
     apply_flips(connection, table, change)
     return change
 

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 _NOTICE = re.compile(r"^.{0,40}关于(?:印发|发布|公布)《([^《》]+)》的通知$")
 _EDITION = re.compile(
-    r"[\s_-]*(?:[(（][^()（）]*(?:\d{4}|第.版|修订|修正|节选|摘录)[^()（）]*[)）]|\d{4}\s*年?\s*(?:版|修订版?|修正))$"
+    # A supplement or a draft counts its own clauses, which must not replace those of the rules themselves.
+    r"[\s_-]*(?:[(（](?![^()（）]*(?:修正案|补充|草案|稿|解读|释义))"
+    r"[^()（）]*(?:\d{4}|第.版|修订|修正|节选|摘录)[^()（）]*[)）]|\d{4}\s*年?\s*(?:版|修订版?|修正))$"
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from knowledge_base.bulk import collector_paused
 from knowledge_base.entries import Entry, Reading, problem_with
 from knowledge_base.outline.markers import DIVISION
 from knowledge_base.outline.splitter import SECTION_SEPARATOR
@@ -56,6 +57,7 @@ _TWO_PARTS = re.compile(r"(\d+)\.(\d+)")
 _PAGE = re.compile(r"第?\s*(\d{1,5})(?:\.0+)?\s*页?")
 
 
+@collector_paused()
 def read_rows(path: Path, document: str = "") -> Reading:
     """`document` is the name for rows that give none."""
     scan = scan_table(path, COLUMNS, ["text"])

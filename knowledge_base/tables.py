@@ -11,6 +11,7 @@ from common.errors import InputError
 from knowledge_base import limits
 from knowledge_base.files import decode, read_file, replacing
 from knowledge_base.readers.delimited import HEADER_SEARCH_ROWS, read_delimited
+from knowledge_base.readers.lines import struck_notes
 from knowledge_base.readers.sheet import Sheet
 
 Columns = Mapping[str, Sequence[str]]
@@ -69,6 +70,7 @@ def scan_table(path: Path, columns: Columns, required: Collection[str]) -> Scan:
             failures.append(_missing(where, [*columns[missing[0]][:3], missing[0]], header))
         else:
             scan.notes += _unused(where, header, names)
+            scan.notes += [where + note for note in struck_notes(sheet.struck)]
             scan.notes += _swallowed(where, sheet, len(header))
             scan.rows += _rows(where, sheet, start, names)
     if len(failures) == len(sheets):

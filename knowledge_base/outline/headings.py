@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from knowledge_base.outline.markers import (
     CAPTION,
+    COMMAND,
     DIVISION,
     ITEM,
     ORDINAL,
@@ -109,7 +110,11 @@ def _is_subheading(lines: Sequence[Line], index: int) -> bool:
 
 def _declared(line: Line) -> Heading | None:
     division = DIVISION.match(line.text)
-    if division and is_title(line.text.replace("，", "")):
+    # 第二节车厢应关门 is a rule about a carriage.
+    is_rule = (
+        division and not line.level and " " not in " ".join(line.text.split()) and COMMAND.search(line.text)
+    )
+    if division and not is_rule and is_title(line.text.replace("，", "")):
         name = f"{''.join(division[0].split())} {tidy_title(line.text[division.end() :])}".strip()
         return Heading(name, _DIVISION_RANKS[division[2]], line.level)
     name = tidy_title(line.text)

@@ -10,16 +10,19 @@ LONGEST_TITLE = 40
 ARTICLE = re.compile(rf"第\s*({DOTTED}|{NUMBER})\s*条(?:之({CHINESE_NUMBER}))?")
 DIVISION = re.compile(rf"第\s*({NUMBER})\s*(编|篇|部分|分编|章|节)(?![的、，]|中[的所规]|所[列述指规称])")
 APPENDIX = re.compile(
-    rf"附\s*[录件表]\s*(?:[A-Z](?![.a-z])|{NUMBER}(?![.\d])|(?=[:：]?$))(?![的中所、，和]|规定)|条\s*文\s*说\s*明$"
+    rf"附\s*[录件表]\s*(?:[A-Z](?![.a-z])|{NUMBER}(?![.\d])|(?=[:：]?$))(?![的中所、，和]|规定)"
+    r"|附\s*录(?=\s[一-鿿])|条\s*文\s*说\s*明$"
 )
 ORDINAL = re.compile(rf"({CHINESE_NUMBER})\s*、|[(（]({CHINESE_NUMBER})[)）]")
 SINGLE = re.compile(r"(\d{1,2})(?:\s*[.．、](?!\d)|\s|(?=[一-鿿]))")
 ITEM = re.compile(
     rf"[(（]\s*(?:{NUMBER}|[a-z])\s*[)）]|(?:\d{{1,2}}|[a-z])[)）]|[①-⑳·•●■◆]|——|-\s|注\s*\d*\s*[:：]|式中|其中"
 )
+# Without a full stop, a rule is as short as a title.
+COMMAND = re.compile(r"(?<![响反供感适对相效])应(?![急力用变答对])|[须宜](?!知|昌|万)|不得|严禁")
 CAPTION = re.compile(r"[续附]?[表图]\s*[A-Z\d一二三四五六七八九十]|第\s*\d+\s*[表图]|[(（]?单位[:：为]")
 
-_DOTTED = re.compile(r"((?:[A-Z]|\d{1,2})(?:\s?[.．]\s?\d{1,3}(?!\d)){1,5})(?:[.．、](?!\s*\d))?")
+_DOTTED = re.compile(r"(?:§\s?)?((?:[A-Z]|\d{1,2})(?:\s?[.．]\s?\d{1,3}(?!\d)){1,5})(?:[.．、](?!\s*\d))?")
 # A clause put in by a partial revision: 5.2.1A.
 _LETTER = re.compile(r"[A-EＡ-Ｅ](?=\s)")
 # What follows a number that is cited, or one that is a measure, and never follows a clause's own number.

@@ -15,6 +15,7 @@ from knowledge_base.outline.headings import Heading, find_headings
 from knowledge_base.outline.layout import plainly_laid_out
 from knowledge_base.outline.markers import (
     CAPTION,
+    COMMAND,
     ITEM,
     ORDINAL,
     SINGLE,
@@ -32,8 +33,6 @@ SECTION_SEPARATOR = " / "
 MOST_GAPS_NAMED = 20
 # In a handbook of questions and answers, each question is the title of what follows it.
 _SAYS = re.compile(r"。(?![)）]$)|[：；]$|[须禁]|不得|应当")
-# Without a full stop, a rule is as short as a title.
-_COMMANDS = re.compile(r"应(?![急力用变答对])|[须宜]|不得|严禁")
 _QUESTION = re.compile(r"(?:\d{1,4}[.．、]\s*)?(?:问[:：]\s*(.{2,100})|([^。]{2,100}[？?]))")
 
 
@@ -143,7 +142,7 @@ class _Splitter:
             # A defined term stands on the line below its number.
             start, body = replace(start, rest=body[0].text), body[1:]
         titled = bool(body) and not start.is_article and is_title(start.rest)
-        titled = titled and (bool(line.level) or not _COMMANDS.search(start.rest[2:]))
+        titled = titled and (bool(line.level) or not COMMAND.search(start.rest[2:]))
         own = [replace(line, text=start.rest)] if start.rest and not titled else []
         if not own and not body:
             self._gaps.append(f"{clause} 没有内容")
@@ -209,15 +208,15 @@ def _belongs(line: Line, group: Sequence[Line]) -> bool:
 
 
 def _pieces(line: Line) -> Iterator[str]:
-    """The line's text. A table too long for one point is cut between rows, each part under the headings."""
-    if not line.is_table or len(line.text) <= limits.POINT_CHARACTERS:
+    """The line's text. Too long for a point, it is cut between sentences, or rows under their headings."""
+    if len(line.text) <= limits.POINT_CHARACTERS:
         yield line.text
         return
-    heading, *rows = line.text.split("\n")
+    heading, *units = re.split("(?=\n)" if line.is_table else "^|(?<=。)", line.text)
     piece = heading
-    for row in rows:
-        if len(piece) + len(row) >= limits.POINT_CHARACTERS:
+    for unit in units:
+        if piece != heading and unit and len(piece) + len(unit) > limits.POINT_CHARACTERS:
             yield piece
             piece = heading
-        piece += f"\n{row}"
+        piece += unit
     yield piece

@@ -48,12 +48,26 @@ def _xlsx_sheet(book: Any, sheet: Any, xml: bytes) -> Sheet:
         io.BytesIO(xml), sheet._shared_strings, True, book.epoch, book._date_formats, rich_text=True
     )
     rows = {}
+    struck = 0
     for number, cells in parser.parse():
-        filled = (ReadOnlyCell(sheet, **cell) for cell in cells if cell["value"] is not None)
-        rows[number - 1] = {cell.column - 1: shown(cell.value, cell.number_format) for cell in filled}
+        filled = [ReadOnlyCell(sheet, **cell) for cell in cells if cell["value"] is not None]
+        standing = [_unstruck(cell) for cell in filled]
+        struck += sum(value is not cell.value for cell, value in zip(filled, standing, strict=True))
+        rows[number - 1] = {
+            cell.column - 1: shown(value, cell.number_format)
+            for cell, value in zip(filled, standing, strict=True)
+        }
     ranges = parser.merged_cells.mergeCell if parser.merged_cells else []
     merged = [(cells.min_row - 1, cells.max_row, cells.min_col - 1, cells.max_col) for cells in ranges]
-    return _sheet(sheet.title, rows, merged, hidden=sheet.sheet_state != "visible")
+    return _sheet(sheet.title, rows, merged, sheet.sheet_state != "visible", struck)
+
+
+def _unstruck(cell: Any) -> object:
+    """A cell's value without its struck text. A run that has no font of its own has the cell's."""
+    if not isinstance(cell.value, CellRichText):
+        return "" if cell.font.strike else cell.value
+    runs = [run for run in cell.value if not (cell if isinstance(run, str) else run).font.strike]
+    return cell.value if len(runs) == len(cell.value) else CellRichText(runs)
 
 
 def read_xls(path: Path, data: bytes) -> list[Sheet]:
@@ -73,7 +87,8 @@ def read_xls(path: Path, data: bytes) -> list[Sheet]:
                 sheet.name,
                 {index: _xls_row(book, row) for index, row in enumerate(sheet.get_rows())},
                 sheet.merged_cells,
-                hidden=bool(sheet.visibility),
+                bool(sheet.visibility),
+                sum(_is_struck(book, cell) for row in sheet.get_rows() for cell in row),
             )
             for sheet in book.sheets()
         ]
@@ -83,7 +98,13 @@ def _xls_row(book: Any, row: Sequence[Any]) -> dict[int, str]:
     return {column: _xls_cell(book, cell) for column, cell in enumerate(row)}
 
 
+def _is_struck(book: Any, cell: Any) -> bool:
+    return cell.value != "" and bool(book.font_list[book.xf_list[cell.xf_index].font_index].struck_out)
+
+
 def _xls_cell(book: Any, cell: Any) -> str:
+    if _is_struck(book, cell):
+        return ""
     if cell.ctype == xlrd.XL_CELL_DATE:
         moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
         return shown(moment.time() if cell.value < 1 else moment, "")
@@ -96,9 +117,7 @@ def shown(value: object, number_format: str) -> str:
     """A cell as its author saw it: 3.1 in the format 0.00 is 3.10, and 0.05 in the format 0% is 5%."""
     if isinstance(value, CellRichText):
         value = "".join(
-            run if isinstance(run, str) else shifted(run.text, run.font.vertAlign)
-            for run in value
-            if isinstance(run, str) or not run.font.strike
+            run if isinstance(run, str) else shifted(run.text, run.font.vertAlign) for run in value
         )
     if isinstance(value, time):
         return value.isoformat("seconds" if value.second else "minutes")
@@ -110,7 +129,7 @@ def shown(value: object, number_format: str) -> str:
 
 
 def _sheet(
-    name: str, rows: dict[int, dict[int, str]], merged: Iterable[Sequence[int]], hidden: bool
+    name: str, rows: dict[int, dict[int, str]], merged: Iterable[Sequence[int]], hidden: bool, struck: int
 ) -> Sheet:
     """Repeat each merged cell down its rows. Across its columns it stands once, as a title does."""
     # A row with nothing of its own is at most the lower part of a tall row.
@@ -119,6 +138,5 @@ def _sheet(
         for index in filled[bisect_right(filled, top) : bisect_left(filled, bottom)]:
             rows[index][left] = rows.get(top, {}).get(left, "")
     widths = {index: min(max(rows[index]) + 1, limits.COLUMNS) for index in filled}
-    return Sheet(
-        name, [(i + 1, [rows[i].get(column, "") for column in range(widths[i])]) for i in filled], hidden
-    )
+    numbered = [(i + 1, [rows[i].get(column, "") for column in range(widths[i])]) for i in filled]
+    return Sheet(name, numbered, hidden, struck=struck)

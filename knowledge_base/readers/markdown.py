@@ -19,7 +19,8 @@ from knowledge_base.readers.scripts import shifted
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -] .*\n)+---\n")
 _UNDERLINED = re.compile(r"^(\S[^\n]*)\n={3,} *$", re.MULTILINE)
-_RANGE = re.compile(r"(?<=\d)~~(?=[+-]?\d)")
+# After a number or a unit, ~~ marks a range.
+_STRUCK = re.compile(r"(?<![0-9A-Za-z~%‰])~~[^~\n|]+~~|<(del|s)>[^<\n]*</\1>")
 _SCRIPTS = {"sup": "superscript", "sub": "subscript"}
 _SCRIPT = re.compile(r"<(su[pb])>([^<]*)</\1>")
 # Anything else in angle brackets is text, as in a<b或c>d.
@@ -29,12 +30,10 @@ _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 
 
 def read_markdown(path: Path, text: str) -> Body:
-    # 2~~3 mm is a range.
-    text = _RANGE.sub(r"\\~\\~", text)
-    text = _UNDERLINED.sub(r"# \1", text)
+    text, struck = _STRUCK.subn("", _UNDERLINED.sub(r"# \1", text))
     text = _SCRIPT.sub(lambda found: shifted(found[2], _SCRIPTS[found[1]]), _FRONT_MATTER.sub("", text))
     # An indented paragraph is not code here, and a line above --- is seldom meant as a heading.
-    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable("table")
     tokens = parser.disable(["code", "lheading", "reference"]).parse(text)
     # The parser drops what lies deeper, without a word.
     if any(token.level >= limits.NESTING - 1 for token in tokens):
@@ -43,17 +42,8 @@ def read_markdown(path: Path, text: str) -> Body:
         body = Body(with_tables(list(_lines(tokens))))
     if pictures := sum(child.type == "image" for token in tokens for child in token.children or ()):
         body.notes.append(f"有 {pictures} 张图片，其中的内容没有导入。")
-    body.notes += struck_notes(
-        sum(_is_strike(child) > 0 for token in tokens for child in token.children or ())
-    )
+    body.notes += struck_notes(struck)
     return body
-
-
-def _is_strike(token: Token) -> int:
-    """1 where struck text opens, and -1 where it closes."""
-    if token.type == "html_inline" and token.content in ("<del>", "<s>", "</del>", "</s>"):
-        return -1 if "/" in token.content else 1
-    return token.nesting if token.tag == "s" else 0
 
 
 def _lines(tokens: Sequence[Token]) -> Iterator[Line]:
@@ -91,11 +81,8 @@ def _lines(tokens: Sequence[Token]) -> Iterator[Line]:
 
 def _inline(token: Token) -> str:
     pieces = [""]
-    struck = 0
     for child in token.children or ():
-        if struck > 0 or _is_strike(child):
-            struck += _is_strike(child)
-        elif child.type in ("softbreak", "hardbreak") or child.content in ("<br>", "<br/>", "<br />"):
+        if child.type in ("softbreak", "hardbreak") or child.content in ("<br>", "<br/>", "<br />"):
             pieces.append("\n")
         elif child.tag == "em":
             # The stars of 2*3*4 are signs, not emphasis.

@@ -10,11 +10,15 @@ from knowledge_base.readers.grid import Cell, table_lines
 from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, unwrapped
 from knowledge_base.text_tables import is_row, split_row
 
+# Left behind in text that was copied from a PDF.
+_PAGE_NUMBER = re.compile(
+    r"^[ \t]*(?:[-—–] ?\d{1,4} ?[-—–]|第 ?\d{1,4} ?页(?:[ ，,/]*共 ?\d{1,4} ?页)?) *$\n?", re.MULTILINE
+)
 _RULE = re.compile(r"[|:\s-]+")
 
 
 def read_plain(text: str) -> Body:
-    return Body(with_tables([Line(line) for line in unwrap(text.split("\n"))]))
+    return Body(with_tables([Line(line) for line in unwrap(_PAGE_NUMBER.sub("", text).split("\n"))]))
 
 
 def unwrap(lines: Sequence[str]) -> list[str]:

@@ -12,3 +12,5 @@ class Sheet:
     hidden: bool = False
     # A CSV file's. Its cells can have slipped, as they do at a comma that is not quoted.
     separator: str = ""
+    # How many cells had text that was struck out, and so left out.
+    struck: int = 0

@@ -1,3 +1,4 @@
+import gc
 from dataclasses import replace
 from datetime import date
 
@@ -95,6 +96,7 @@ def test_one_bad_file_stops_the_whole_import(write, knowledge, store):
     with pytest.raises(InputError, match="引号"):
         knowledge.import_files([write("a.csv", "text\n一\n"), write("b.csv", 'text\n"二\n')])
     assert store.points() == []
+    assert gc.isenabled()
 
 
 def test_an_export_imports_as_the_same_points(knowledge, store, tmp_path):
@@ -226,3 +228,10 @@ def test_an_amendment_s_instructions_overwrite_no_clause(write, rules, knowledge
     report = knowledge.import_files([write("修订.txt", "\n".join(instructions))], document="示例规则")
     assert texts(store) == RULES + instructions
     assert "3 项修改指令" in report.notes[0]
+
+
+@pytest.mark.parametrize("suffix", ["（2026年补充规定）", "（修正案）", "（2027年征求意见稿）"])
+def test_a_supplement_or_a_draft_is_a_document_of_its_own(rules, knowledge, store, suffix):
+    knowledge.import_files([rules(RULES)])
+    knowledge.import_files([rules([NEW_RULE], title=f"示例规则{suffix}")])
+    assert texts(store) == [*RULES, NEW_RULE]

@@ -355,3 +355,24 @@ def test_articles_are_found_however_they_are_laid_out(text):
 def test_markdown_counts_its_lists_and_keeps_an_article_s_inner_headings():
     text = "## 第一条\n### 限值\n1. 2~~3 mm\n1. 4~~5 mm\n## 第二条\n乙。"
     assert clauses(text, markdown)[0] == ("第一条", "限值\n1. 2~~3 mm\n2. 4~~5 mm")
+
+
+def test_a_paragraph_too_long_for_one_point_is_cut_between_sentences():
+    text = "轨距为1435 mm。" * 4000
+    first, second = (point.text for point in split(text)[0])
+    assert first.endswith("。")
+    assert first + second == text
+
+
+def test_page_numbers_copied_from_a_pdf_are_left_out():
+    assert clauses("§1.1.1 甲。\n- 1 -\n§1.1.2 乙。\n第 2 页 共 3 页") == [
+        ("1.1.1", "甲。"),
+        ("1.1.2", "乙。"),
+    ]
+
+
+def test_a_rule_about_a_carriage_is_no_section_and_an_appendix_needs_no_number():
+    assert clauses("第一条 停车时：\n第二节车厢应关门\n附录 常用数据\n轨距1435。") == [
+        ("第一条", "停车时：\n第二节车厢应关门"),
+        ("附录", "轨距1435。"),
+    ]

@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from common.errors import InputError, StorageError
 from knowledge_base import limits
 from knowledge_base.files import clean, decode
 from knowledge_base.readers.number_formats import formatted
-from knowledge_base.tables import read_table, write_table
+from knowledge_base.tables import read_table, scan_table, write_table
 
 COLUMNS = {"title": ["标题", "问题"], "text": ["内容", "答案"]}
 CLEAN = '问题,答案\n轨距,"1435 mm，\n直线地段"\n超高,175\n'
@@ -244,3 +245,20 @@ def test_a_name_in_brackets_is_cited_with_one_pair(write, points_in):
 def test_a_glossary_with_only_its_header_is_refused(write, knowledge):
     with pytest.raises(InputError, match="只有表头"):
         knowledge.import_glossary(write("表.csv", "口语,规范用语\n"))
+
+
+def test_struck_text_in_a_workbook_is_left_out_and_reported(tmp_path):
+    book = openpyxl.Workbook()
+    for value in ("内容", CellRichText("限速", TextBlock(InlineFont(strike=True), "120"), "80"), "作废"):
+        book.active.append([value])
+    book.active["A3"].font = Font(strike=True)
+    book.save(tmp_path / "新.xlsx")
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("一")
+    for row, value in enumerate(("内容", "限速80", "作废", "作废")):
+        sheet.write(row, 0, value, xlwt.easyxf(f"font: struck_out {row > 1}"))
+    old.save(tmp_path / "旧.xls")
+    for name in ("新.xlsx", "旧.xls"):
+        scan = scan_table(tmp_path / name, COLUMNS, ["text"])
+        assert [row.values["text"] for row in scan.rows] == ["限速80"]
+        assert "2 处文字带删除线" in scan.notes[0]
