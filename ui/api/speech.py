@@ -39,7 +39,12 @@ class VoiceStatus(BaseModel):
 @router.post("/hear", openapi_extra=body_of("audio/*", {"type": "string", "format": "binary"}))
 async def hear(_: Staff, railqa: Home, recording: Body) -> Transcript:
     """Transcribe the body, a recording of up to 60 seconds. `heard` is empty for silence or noise."""
-    heard = await HEARING.run(HEARING_SECONDS.time()(railqa.voice.hear), recording)
+
+    def transcribe() -> str:
+        with HEARING_SECONDS.time():
+            return railqa.voice.hear(recording)
+
+    heard = await HEARING.run(transcribe)
     return Transcript(heard=heard, message=None if heard else NOT_HEARD)
 
 
