@@ -45,6 +45,13 @@ class HabitCounts:
             {word: (asked[word], found[word]) for word in asked if documents[word] >= _FEWEST_DOCUMENTS}
         )
 
+    def unseen_by_part(self, material: Material) -> dict[str, Habits]:
+        """For each part of the material, the habits counted without its documents."""
+        documents = defaultdict(set)
+        for point in material.points:
+            documents[material.part_of_point(point.id)].add(point.document)
+        return {part: self.habits(frozenset(names)) for part, names in documents.items()}
+
     def save(self) -> None:
         with HABITS_FILE.open("w", encoding="utf-8", newline="") as file:
             rows = [(word, *counts) for word, counts in sorted(self.habits().counts.items())]

@@ -1,5 +1,6 @@
 """The knowledge and questions that the shipped parameters may be fitted on."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from train.question_sets import LabelledQuestion, read_questions
 HERE = Path(__file__).parent
 SAMPLE = HERE.parent / "railqa" / "sample"
 CMRC_FITTING_PARAGRAPHS = 424
+# The ids of the railway material begin with the name of their part. Parts are held out in two folds.
+FOLD_OF_PART = {"rsa": 0, "inf": 0, "tra": 0, "rl": 1, "rae": 1, "rfc": 1, "ops": 1, "wrk": 1}
 _FIELDS = dict.fromkeys(("id", "text", "document", "section", "clause", "title"), ())
 
 
@@ -18,6 +21,14 @@ class Material:
     name: str
     points: list[Point]
     questions: list[LabelledQuestion]
+
+    def part_of_point(self, point_id: str) -> str:
+        return point_id.split("-")[0] if self.name == "railway" else self.name
+
+    def part_of(self, question: LabelledQuestion) -> str:
+        """A question that nothing answers is put in a part by its hash."""
+        drawn = self.points[zlib.crc32(question.question.encode()) % len(self.points)]
+        return self.part_of_point(question.ids[0] if question.ids else drawn.id)
 
 
 def read_points(path: Path) -> list[Point]:

@@ -7,18 +7,28 @@ from qa.answer_types import ANSWER_TYPES
 from qa.conditions import BARE
 from qa.layout import Layout
 from qa.query import Query
-from qa.signals import Floats
+
+Floats = NDArray[np.float32]
 
 _MOST_CONDITIONS = 8
 # A piece states the question's value, a range around it, or another value of the same group.
 EQUAL, WITHIN, RIVAL = 1, 2, 4
+# By kind of condition (label or quantity) and verdict: a flag for each outcome, in that kind's columns.
+_OUTCOMES = np.array(
+    [
+        [np.kron([bits & EQUAL > 0, bits & WITHIN > 0, bits == RIVAL, bits == 0], kind) for bits in range(8)]
+        for kind in np.eye(2)
+    ],
+    np.float32,
+)
+_TYPE_BITS = 1 << np.arange(len(ANSWER_TYPES), dtype=np.int32)
 
 
 def piece_verdicts(query: Query, layout: Layout) -> NDArray[np.uint8]:
     """By piece and condition of the question, the bits EQUAL, WITHIN and RIVAL."""
     asked, stated = query.conditions[:_MOST_CONDITIONS], layout.conditions
     verdicts = np.zeros((len(layout.pieces), len(asked)), np.uint8)
-    piece_of = np.repeat(np.arange(len(layout.pieces)), layout.pieces["conditions"])
+    piece_of = np.arange(len(layout.pieces)).repeat(layout.pieces["conditions"])
     for column, (group, low, high, scale) in enumerate(asked):
         same = stated["group"] == group
         # A number with no unit is compared as written with every quantity.
@@ -42,17 +52,17 @@ def piece_verdicts(query: Query, layout: Layout) -> NDArray[np.uint8]:
 
 
 def condition_features(query: Query, verdicts: NDArray[np.uint8]) -> Floats:
-    """For each row of verdicts, how many labels and how many quantities are met, contradicted and unmentioned."""
-    is_quantity = np.array([bool(asked.scale) for asked in query.conditions[:_MOST_CONDITIONS]], np.float32)
-    outcomes = [verdicts & EQUAL > 0, verdicts & WITHIN > 0, verdicts == RIVAL, verdicts == 0]
-    counts = np.stack(outcomes, axis=1).astype(np.float32) @ np.stack([1 - is_quantity, is_quantity], axis=1)
-    return np.minimum(counts, 2).reshape(len(verdicts), -1)
+    """For each row of verdicts, how many labels and quantities are met, contradicted and unmentioned."""
+    is_quantity = [asked.scale > 0 for asked in query.conditions[:_MOST_CONDITIONS]]
+    if not is_quantity:
+        return np.zeros((len(verdicts), _OUTCOMES.shape[-1]), np.float32)
+    return np.minimum(_OUTCOMES[np.array(is_quantity, np.int8), verdicts].sum(axis=1), 2)
 
 
 def type_flags(types: NDArray[np.integer]) -> Floats:
-    return ((types[:, None] >> np.arange(len(ANSWER_TYPES))) & 1).astype(np.float32)
+    return (types[:, None] & _TYPE_BITS > 0).astype(np.float32)
 
 
 def type_features(query: Query, offers: NDArray[np.integer]) -> Floats:
     """For each type of answer: 1 if it is asked for and offered, -1 if it is asked for and not offered."""
-    return type_flags(query.asks & offers) - type_flags(query.asks & ~offers)
+    return (2 * type_flags(offers) - 1) * (query.asks & _TYPE_BITS > 0)

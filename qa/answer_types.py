@@ -47,6 +47,7 @@ _TYPES = {
     ),
 }
 ANSWER_TYPES = tuple(_TYPES)
+NUMBER, PENALTY, LIST = (1 << ANSWER_TYPES.index(name) for name in ("number", "penalty", "list"))
 _ASKED = [re.compile(asked) for asked, _ in _TYPES.values()]
 _OFFERED = [re.compile(offered) for _, offered in _TYPES.values()]
 

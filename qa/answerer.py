@@ -1,16 +1,17 @@
 """Turns a question, and the turn before it, into a reply."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from qa.answer_types import ANSWER_TYPES
+from qa.answer_types import LIST
 from qa.atoms import BREAK, to_atoms
 from qa.decision import Decision, decide, telling_conditions
 from qa.dialogue import Turn, picked, rejects_all
 from qa.features import quotable_pieces
-from qa.follow_ups import carry_subject, coverage, is_follow_up
+from qa.follow_ups import is_follow_up, rank_follow_up
 from qa.normalise import normalise
 from qa.query import Query
 from qa.repeal import repeal_note
@@ -20,9 +21,9 @@ from qa.short_answer import LONGEST_ANSWER, Quotable, ShortAnswer, quote
 
 MATCHES = 10
 _LONGEST_LABEL = 64
-_LIST = 1 << ANSWER_TYPES.index("list")
-# In a follow-up, what holding all of the new words, and being the last answer, add to a point's log share.
-K = dict(new=5.0, same=1.5)
+_MOST_ALIKE = 50
+# Atoms leave these out, yet -2mm and +2mm are different questions.
+_SIGNS = re.compile(r"[-+±<>≤≥](?=\d)")
 
 
 class Answerer:
@@ -48,30 +49,23 @@ class Answerer:
             return self._settled(query, stated[0])
         ranking = self.searcher.rank(query, stated + ([] if last_row is None else [last_row]))
         if last and last_row is not None and is_follow_up(ranking, last_row):
-            ranking = self._rank_follow_up(query, last, last_row)
+            ranking = rank_follow_up(self.searcher, last.question, query, last_row)
         return self._reply(ranking, decide(self.index, ranking))
 
     @cached_property
-    def _statements(self) -> dict[str, list[int]]:
+    def _statements(self) -> dict[str, list[tuple[str, int]]]:
         pairs = [(text, row) for row, entry in enumerate(self.index.entries) for text in entry.statements]
-        layout, rows = self.index.layout, dict[str, list[int]]()
-        for atoms, (_, row) in zip(layout.statement_atoms(), pairs, strict=True):
-            rows.setdefault(atoms.replace(BREAK, ""), []).append(row)
-        return rows
+        by_atoms: dict[str, list[tuple[str, int]]] = {}
+        for atoms, pair in zip(self.index.layout.statement_atoms(), pairs, strict=True):
+            by_atoms.setdefault(atoms.replace(BREAK, ""), []).append(pair)
+        return by_atoms
 
     def _rows_stating(self, query: Query) -> list[int]:
         """The points that have this very question as their title, a phrasing or a labelled question."""
-        rows = self._statements.get(query.atoms.replace(BREAK, ""), [])
-        return [row for row in dict.fromkeys(rows) if not repeal_note(self.index.point(row))][:MATCHES]
-
-    def _rank_follow_up(self, query: Query, last: Turn, last_row: int) -> Ranking:
-        subject, added = carry_subject(last.question, query)
-        ranking = self.searcher.rank(self.searcher.parse(f"{subject},{added}"), [last_row])
-        new_atoms = slice(len(to_atoms(normalise(subject)).replace(BREAK, "")), None)
-        covered = coverage(ranking, new_atoms)
-        shares = ranking.shares * np.exp(K["new"] * covered + K["same"] * (ranking.evidence.rows == last_row))
-        shares *= ranking.shares.sum() / shares.sum()
-        return replace(ranking, shares=shares)
+        alike = self._statements.get(to_atoms(query.normalised).replace(BREAK, ""), [])[:_MOST_ALIKE]
+        signs = _SIGNS.findall(query.normalised)
+        rows = dict.fromkeys(row for text, row in alike if _SIGNS.findall(normalise(text)) == signs)
+        return [row for row in rows if not repeal_note(self.index.point(row))][:MATCHES]
 
     def _settled(self, query: Query, row: int) -> tuple[Reply, Turn | None]:
         """The reply when a person has said which point answers."""
@@ -109,10 +103,11 @@ class Answerer:
             layout.pieces["end"][pieces],
             layout.sentence_pieces.searchsorted(pieces, "right"),
             self.searcher.rank_pieces(evidence, place),
+            layout.pieces["conditions"][pieces] > 0,
         )
         quotable = list(map(Quotable, *(column.tolist() for column in columns)))
         return quote(
-            self.index.point(evidence.rows[place]).text, quotable, bool(evidence.query.asks & _LIST), limit
+            self.index.point(evidence.rows[place]).text, quotable, bool(evidence.query.asks & LIST), limit
         )
 
     def _choices(self, ranking: Ranking, places: list[int]) -> tuple[Choice, ...]:

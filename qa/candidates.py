@@ -9,11 +9,11 @@ from qa.encoder import Vectors
 from qa.encoder_input import question_text
 from qa.index import Index
 from qa.layout import Integers
-from qa.postings import pair_terms, single_terms, sound_terms, word_terms
+from qa.postings import single_terms, sound_terms, word_terms
 from qa.query import Query
 
 CANDIDATES = 24
-_NEAREST_SENTENCES = 100
+NEAREST_SENTENCES = 100
 _CLAUSE_CANDIDATES = 8
 Scores = NDArray[np.float32]
 
@@ -37,8 +37,7 @@ class Channels:
 
 def score_channels(index: Index, query: Query) -> Channels:
     postings = index.postings
-    singles = single_terms(query.codes)
-    terms = np.concatenate([singles, pair_terms(singles)])
+    terms = np.concatenate([single_terms(query.codes), query.pairs])
     pair_weights = np.sqrt(query.necessity * np.append(query.necessity[1:], np.float32(0)))
     weights = np.concatenate([query.necessity, pair_weights])
     formal_terms, counts = word_terms([rewording.formal for rewording in query.rewordings])
@@ -54,11 +53,12 @@ def score_channels(index: Index, query: Query) -> Channels:
     )
 
 
-def point_cosines(index: Index, vector: Vectors | None, nearest: int = _NEAREST_SENTENCES) -> Scores:
-    """The cosine of each point that FAISS finds, and 0 for the others."""
+def point_cosines(index: Index, vector: Vectors | None, every: bool = False) -> Scores:
+    """The cosine of each point that FAISS finds near, or of `every` point, and 0 for the others."""
     scores = np.zeros(len(index.entries), np.float32)
     if vector is not None and index.vectors is not None:
-        sentences, cosines = index.vectors.nearest(vector, nearest)
+        count = len(index.vectors) if every else NEAREST_SENTENCES
+        sentences, cosines = index.vectors.nearest(vector, count, exact=every)
         rows, best = np.unique(index.layout.point_of_sentence[sentences], return_index=True)
         whole = index.vectors.take(index.layout.point_sentences[rows]) @ vector
         scores[rows] = (cosines[best] + whole) / 2

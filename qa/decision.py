@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qa.conditions import Condition, labels
+from qa.conditions import SPEED, Condition, labels
 from qa.index import Index
 from qa.normalise import normalise
 from qa.repeal import repeal_note
@@ -12,11 +13,11 @@ from qa.reply import Status
 from qa.search import Ranking
 
 # Chosen on held-out documents; see docs/accuracy.md.
-ANSWER_FROM = 0.72
-REFUSE_FROM = 0.5
+ANSWER_FROM = 0.8
+REFUSE_FROM = 0.62
 _MOST_CHOICES = 3
 # A point is a rival of the best one, or worth offering, with this fraction of the best one's share.
-_RIVAL, _WORTH_OFFERING = 0.25, 0.01
+_RIVAL, _WORTH_OFFERING = 0.25, 0.003
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ def decide(index: Index, ranking: Ranking) -> Decision:
     points = [index.point(row) for row in ranking.evidence.rows]
     repealed = [place for place in order[: _MOST_CHOICES + 2] if repeal_note(points[place])]
     current = [place for place in order if place not in repealed]
-    if not current or ranking.absent >= REFUSE_FROM:
+    # Between the chance that no point answers, and the chance that none of those to be offered does.
+    doubt = (ranking.absent + 1 - shares[order[:_MOST_CHOICES]].sum()) / 2
+    if not current or doubt >= REFUSE_FROM:
         return Decision("not_covered", order)
     best, sure = current[0], ranking.confidences[current[0]] >= ANSWER_FROM
     if best != order[0] and not sure:
@@ -43,7 +46,7 @@ def decide(index: Index, ranking: Ranking) -> Decision:
     rivals = [place for place in offered[1:] if shares[place] >= _RIVAL * shares[best]]
     if (
         sure
-        and not _contradicts(index, ranking, best)
+        and not _contradicts(ranking, best)
         and not any(telling_conditions(index, ranking, [best, *rivals]))
     ):
         return Decision("answered", current + repealed, 1)
@@ -55,23 +58,33 @@ def _labels(index: Index, ranking: Ranking, place: int) -> dict[Condition, str]:
     return {condition: spelling for spelling, condition in labels(normalise(f"{point.title}\n{point.text}"))}
 
 
-def _contradicts(index: Index, ranking: Ranking, place: int) -> bool:
-    """Whether the point is about WJ-8, say, and the question about WJ-7."""
-    evidence = ranking.evidence
-    layout = evidence.signals.layout
-    stated = layout.conditions[layout.point_conditions[place] : layout.point_conditions[place + 1]]
-    for asked in evidence.query.conditions:
-        values = stated["low"][stated["group"] == asked.group]
-        if not asked.scale and len(values) and not np.any(values == asked.low):
+def _stated(ranking: Ranking, place: int) -> NDArray[np.void]:
+    layout = ranking.evidence.signals.layout
+    return layout.conditions[layout.point_conditions[place] : layout.point_conditions[place + 1]]
+
+
+def _contradicts(ranking: Ranking, place: int) -> bool:
+    """Whether the point is about WJ-8, say, and the question about WJ-7, or about a speed outside its bands."""
+    stated = _stated(ranking, place)
+    for asked in ranking.evidence.query.conditions:
+        same = stated[stated["group"] == asked.group]
+        low, high = same["low"], same["high"]
+        excludes = np.isfinite(high - low)[low < high].any() if asked.group == SPEED else not asked.scale
+        if excludes and len(same) and not np.any((low <= asked.high) & (asked.low <= high)):
             return True
     return False
 
 
 def telling_conditions(index: Index, ranking: Ranking, places: list[int]) -> list[list[str]]:
-    """For each point, the conditions that set it apart from another, of those that the question leaves open."""
+    """For each point, the conditions that the question leaves open and that set it apart from another."""
     if len(places) < 2:
         return [[] for _ in places]
     settled = {condition.group for condition in ranking.evidence.query.conditions}
+    found = [_stated(ranking, place) for place in places]
+    groups = [set(own["group"][own["scale"] == 0].tolist()) - settled for own in found]
+    # Most points share no group of conditions, and then their texts need not be read.
+    if len(set().union(*groups)) == sum(map(len, groups)):
+        return [[] for _ in places]
     stated = [_labels(index, ranking, place) for place in places]
 
     def values(own: dict[Condition, str], group: int) -> set[float]:

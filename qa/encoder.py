@@ -16,8 +16,12 @@ Vectors = NDArray[np.float32]
 _BATCH = 32
 
 
+def _lengths(vectors: Vectors) -> Vectors:
+    return np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-9)
+
+
 def unit_length(vectors: Vectors) -> Vectors:
-    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-9)
+    return vectors / _lengths(vectors)
 
 
 class Encoder:
@@ -53,12 +57,15 @@ class Encoder:
         return hashlib.blake2b(self.network, digest_size=8).hexdigest()
 
     @cached_property
-    def token_vectors(self) -> Vectors:
-        return self.table.astype(np.float32)
+    def _tokens(self) -> tuple[Vectors, Vectors]:
+        """Each token's vector as a direction and a length."""
+        vectors = self.table.astype(np.float32)
+        lengths = _lengths(vectors)
+        return np.divide(vectors, lengths, out=vectors), lengths
 
-    @cached_property
-    def token_lengths(self) -> Vectors:
-        return np.maximum(np.sqrt(np.einsum("ij,ij->i", self.token_vectors, self.token_vectors)), 1e-9)
+    @property
+    def token_directions(self) -> Vectors:
+        return self._tokens[0]
 
     @cached_property
     def width(self) -> int:
@@ -67,10 +74,13 @@ class Encoder:
     def encode(self, texts: Sequence[Text]) -> Vectors:
         """A vector of length 1 for each text."""
         vectors = np.zeros((len(texts), self.width), np.float32)
+        directions, lengths = self._tokens
         # Texts of like length go together, so that little is spent on padding.
         order = sorted(range(len(texts)), key=lambda place: len(texts[place].characters))
         for start in range(0, len(order), _BATCH):
             places = order[start : start + _BATCH]
             tokens, inputs = collate([texts[place] for place in places])
-            vectors[places] = self._session.run(None, {"table": self.token_vectors[tokens], **inputs})[0]
+            vectors[places] = self._session.run(
+                None, {"table": directions[tokens] * lengths[tokens], **inputs}
+            )[0]
         return vectors

@@ -78,7 +78,7 @@ def sentence_texts(layout: Layout, lexicon: Lexicon) -> list[Text]:
 
 
 def collate(texts: Sequence[Text]) -> tuple[Tokens, dict[str, NDArray[Any]]]:
-    """The distinct tokens of a batch, and the network's inputs, which name tokens by their place among them."""
+    """The distinct tokens of a batch, and the network's inputs, which give each token's place among them."""
     every = np.concatenate([np.zeros(1, np.int32), *(text.bag for text in texts)])
     tokens, places = np.unique(every, return_inverse=True)
     rows = np.repeat(np.arange(len(texts)), [len(text.bag) for text in texts])

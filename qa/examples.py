@@ -23,7 +23,7 @@ def _questions(point: Point) -> Iterator[str]:
 
 
 def example_questions(answerer: Answerer, count: int) -> list[str]:
-    """Each is checked to be answered by the point that it was made from. The same knowledge gives the same ones."""
+    """Each is answered by the point that it was made from. The same knowledge gives the same ones."""
     entries = answerer.index.entries
     points = [entry.point for entry in Random(0).sample(entries, min(len(entries), _TRIES))]
     drafts = [

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qa.agreement import condition_features, piece_verdicts, type_features, type_flags
+from qa.agreement import condition_features, type_features, type_flags
+from qa.answer_types import NUMBER, PENALTY
 from qa.candidates import Channels, Scores
 from qa.index import Index
 from qa.layout import Integers, Layout, edges
 from qa.query import Query
-from qa.signals import Floats, Signals
-from qa.splitting import Kind
+from qa.signals import Floats, Signals, paired_in
+from qa.splitting import CONTEXT_PIECES, Kind
 
 _RIVALS = 8
 
@@ -24,12 +25,30 @@ class Features(NamedTuple):
     rows: Floats  # by row and feature
 
 
-def _columns(*columns: NDArray[Any]) -> Floats:
-    """Joins features along the last axis. The first gives the shape; one without that axis is one feature."""
-    axes = columns[0].ndim
-    return np.concatenate(
-        [column if column.ndim == axes else column[..., None] for column in columns], -1, dtype=np.float32
-    )
+def _columns(*columns: NDArray[Any] | float) -> Floats:
+    """Joins features along the last axis. The first gives the shape, and the others are broadcast to it.
+
+    One with fewer axes than the first is a single feature.
+    """
+    *shape, _ = np.shape(columns[0])
+    widths = [np.shape(column)[-1] if getattr(column, "ndim", 0) > len(shape) else 0 for column in columns]
+    joined, start = np.empty((*shape, sum(widths) + widths.count(0)), np.float32), 0
+    for column, width in zip(columns, widths, strict=True):
+        joined[..., slice(start, start + width) if width else start] = column
+        start += width or 1
+    return joined
+
+
+def _maxima(values: Floats, bounds: Integers) -> Floats:
+    """The maximum of each run of rows. For wide rows this is five times as fast as `np.maximum.reduceat`."""
+    counts = np.diff(bounds)
+    order = np.argsort(-counts)
+    starts = bounds[order]
+    maxima = values[starts]
+    # The longest runs come first, so those that reach each step are the first few.
+    for step, runs in enumerate((len(counts) - np.bincount(counts).cumsum())[1:-1].tolist(), 1):
+        np.maximum(maxima[:runs], values[starts[:runs] + step], out=maxima[:runs])
+    return maxima[np.argsort(order)]
 
 
 def _best_of_each(values: Floats, bounds: Integers) -> Integers:
@@ -44,13 +63,14 @@ def point_features(
     layout = signals.layout
     kinds = layout.sentences["kind"]
     sentence_starts, point_starts = layout.sentence_pieces[:-1], layout.point_sentences[:-1]
-    is_own = (kinds != Kind.CONTEXT) & (kinds != Kind.CITED)
+    # To a question about a penalty, the offence that an article names by number is part of the article.
+    is_own = (kinds != Kind.CONTEXT) & ((kinds != Kind.CITED) | bool(query.asks & PENALTY))
     piece_is_own = np.repeat(is_own, layout.sentences["pieces"])
 
     def over_point(by_sentence: NDArray[Any], scope: NDArray[np.bool_], merge: np.ufunc = np.maximum) -> Any:
         return merge.reduceat((by_sentence.T * scope).T, point_starts)
 
-    matches = np.maximum.reduceat(signals.matches, sentence_starts)
+    matches = _maxima(signals.matches, layout.sentence_pieces)
     strength = np.maximum.reduceat(signals.strength, sentence_starts)
     coverage = np.where(is_own, strength @ signals.weights, -1)
     best = _best_of_each(coverage, layout.point_sentences)
@@ -58,40 +78,46 @@ def point_features(
         np.where(piece_is_own, signals.strength @ signals.weights, -1), layout.point_pieces
     )
     own = over_point(strength, is_own)
+    # The pieces of context, which end with the inherited subject, and the first piece of the text.
+    openings = layout.point_pieces[:-1, None] + np.arange(CONTEXT_PIECES + 1)
+    subjects, opening, own_coverage = openings[:, -2], signals.strength[openings], own @ signals.weights
     sentence_count = over_point(np.ones(len(kinds)), is_own, np.add)
+    best_matches = matches[best]
+    neighbours = index.neighbours[rows]
+    nearby = paired_in(index, query, neighbours[:, 1:3])
     by_atom = _columns(
-        over_point(matches, is_own),
-        matches[best],
+        _maxima(matches * is_own[:, None, None], layout.point_sentences),
+        best_matches,
         signals.strength[best_piece],
-        signals.strength[layout.point_pieces[:-1]],
-        signals.strength[layout.point_pieces[:-1] + 1],
-        signals.strength[layout.point_pieces[:-1] + 2],
+        opening.transpose(0, 2, 1),
         strength[point_starts + 1],
         over_point(strength, kinds == Kind.STATEMENT),
         over_point(strength, kinds == Kind.CITED),
         np.log1p(over_point(strength > 0.6, is_own, np.add)),
-        np.broadcast_to(own[:_RIVALS].mean(axis=0), own.shape),
-        np.broadcast_to(own.max(axis=0), own.shape),
+        own[:_RIVALS].mean(axis=0),
+        own.max(axis=0),
+        nearby.transpose(0, 2, 1),
     )
 
-    verdicts = np.bitwise_or.reduceat(piece_verdicts(query, layout), sentence_starts)
+    verdicts = np.bitwise_or.reduceat(signals.verdicts, sentence_starts)
     offers = np.bitwise_or.reduceat(layout.pieces["offers"], sentence_starts)
+    point_offers = over_point(offers, is_own, np.bitwise_or)
     lengths = np.diff(layout.sentence_atoms)
-    paired = (matches[best, :, 1] + matches[best, :, 2] > 0).sum(axis=1)
+    paired = (best_matches[:, :, 1] + best_matches[:, :, 2] > 0).sum(axis=1)
     by_point = _columns(
         _channel_features(index, channels, fused, rows),
         _cosine_features(index, channels, rows, layout, best),
         condition_features(query, over_point(verdicts, is_own, np.bitwise_or)),
         condition_features(query, verdicts[best]),
         condition_features(query, verdicts[point_starts]),
-        type_features(query, over_point(offers, is_own, np.bitwise_or)),
+        type_features(query, point_offers),
         type_features(query, offers[best]),
-        np.isin(rows, index.rows_by_clause.get(query.clause, []) if query.clause else []),
-        np.full(len(rows), bool(query.clause)),
+        np.isin(rows, index.rows_by_clause.get(query.clause, [])) if query.clause else 0,
+        bool(query.clause),
         coverage[best],
         coverage[best] - coverage.max(),
-        own @ signals.weights,
-        own @ signals.weights - (own @ signals.weights).max(),
+        own_coverage,
+        own_coverage - own_coverage.max(),
         np.minimum(paired / lengths[best], 1),
         np.log(lengths[best]) / 4,
         np.log(over_point(lengths, is_own, np.add)) / 5,
@@ -99,10 +125,16 @@ def point_features(
         best == point_starts + 1,
         kinds[best] == Kind.STATEMENT,
         kinds[best] == Kind.ROW,
-        over_point(kinds == Kind.CITED, ~is_own),
-        type_flags(over_point(offers, is_own, np.bitwise_or))[:, [0, 9]],
-        np.full(len(rows), np.log(len(index.entries)) / 8),
-        np.full(len(rows), np.log(len(signals.gates)) / 3),
+        np.logical_or.reduceat(kinds == Kind.CITED, point_starts),
+        layout.pieces["atoms"][subjects] > 1,
+        np.maximum(opening[:, -2] - own, 0) @ signals.weights,
+        point_offers & NUMBER > 0,
+        point_offers & PENALTY > 0,
+        bool(query.asks & PENALTY),
+        np.log(len(index.entries)) / 8,
+        np.log(len(signals.gates)) / 3,
+        fused[neighbours] * (neighbours >= 0) / max(float(fused.max()), 1e-6),
+        np.maximum(nearby - own[:, None], 0) @ signals.weights,
     )
     return Features(by_atom, signals.gates, by_point)
 
@@ -120,7 +152,7 @@ def _channel_features(index: Index, channels: Channels, fused: Scores, rows: Int
 def _cosine_features(
     index: Index, channels: Channels, rows: Integers, layout: Layout, best: Integers
 ) -> Floats:
-    """The cosines of the whole point, its nearest sentence and its best-matched one, in each half of the vector."""
+    """Cosines of the whole point, its nearest sentence and its best-matched one, by part of the vector."""
     if index.encoder is None or index.vectors is None or channels.vector is None:
         return np.zeros((len(rows), 18), np.float32)
     vectors, split = index.vectors.take(index.layout.sentences_of(rows)), index.encoder.table.shape[1]
@@ -134,10 +166,10 @@ def _cosine_features(
 
 
 def quotable_pieces(layout: Layout, row: int) -> Integers:
-    """The pieces of a point's own text, which follow its two pieces of context."""
+    """The pieces of a point's own text, which follow those of its context."""
     sentences = layout.sentences[layout.point_sentences[row] : layout.point_sentences[row + 1]]
     count = sentences["pieces"][(sentences["kind"] == Kind.PROSE) | (sentences["kind"] == Kind.ROW)].sum()
-    return layout.point_pieces[row] + 2 + np.arange(count)
+    return layout.point_pieces[row] + CONTEXT_PIECES + np.arange(count)
 
 
 def piece_features(query: Query, signals: Signals, row: int) -> Features:
@@ -159,11 +191,11 @@ def piece_features(query: Query, signals: Signals, row: int) -> Features:
         np.concatenate([nothing, strength[:-1]]),
         np.concatenate([strength[1:], nothing]),
         np.maximum.accumulate(strength),
-        np.broadcast_to(strength.max(axis=0), strength.shape),
-        np.broadcast_to(strength.mean(axis=0), strength.shape),
+        strength.max(axis=0),
+        strength.mean(axis=0),
     )
 
-    verdicts, own = piece_verdicts(query, layout)[pieces], layout.pieces[pieces]
+    verdicts, own = signals.verdicts[pieces], layout.pieces[pieces]
     place = np.arange(len(pieces))
     coverage = np.stack([strength @ signals.weights, in_sentence @ signals.weights], axis=1)
     by_piece = _columns(

@@ -2,14 +2,17 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from qa.atoms import BREAK, to_atoms
 from qa.conditions import BARE, conditions, labels
+from qa.normalise import normalise
 from qa.query import Query
-from qa.search import Ranking
+from qa.search import Ranking, Searcher
 from qa.signals import Floats
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "follow_up.json"
@@ -22,6 +25,10 @@ _ASKING = re.compile(
 )
 _NUMBER = re.compile(r"(?<![a-z\d.])\d+(?:\.\d+)?(?![\d.型号级类])(?:[a-z/·]+)?")
 _LONGEST_SUBJECT = 40
+# What holding all of the new words, and being the last answer, add to a point's log share.
+_NEW_WORDS, _SAME_POINT = 5.0, 1.5
+# A point that lacks this much of the new words, about one whole word, is never a sure answer.
+_LACKING = 0.9
 
 
 def coverage(ranking: Ranking, atoms: slice = slice(None)) -> Floats:
@@ -62,6 +69,21 @@ def _weights() -> list[float]:
 
 def is_follow_up(alone: Ranking, last_row: int) -> bool:
     return bool(np.dot(_weights(), follow_up_features(alone, last_row)) > 0)
+
+
+def rank_follow_up(searcher: Searcher, last: str, query: Query, last_row: int) -> Ranking:
+    """Ranks for both questions as one, in which the new words count for more than the old."""
+    subject, added = carry_subject(last, query)
+    ranking = searcher.rank(searcher.parse(f"{subject},{added}"), [last_row])
+    whole = ranking.evidence.query
+    new_atoms = slice(len(to_atoms(normalise(subject)).replace(BREAK, "")), None)
+    covered = coverage(ranking, new_atoms)
+    shares = ranking.shares * np.exp(_NEW_WORDS * covered + _SAME_POINT * (ranking.evidence.rows == last_row))
+    shares *= ranking.shares.sum() / max(float(shares.sum()), 1e-30)
+    content = whole.necessity[whole.content][new_atoms].sum()
+    lacks = (covered < 0.5) & ((1 - covered) * content > _LACKING)
+    confidences = np.where(lacks, 0, np.maximum(shares, ranking.confidences * (shares >= ranking.shares)))
+    return replace(ranking, shares=shares, confidences=confidences)
 
 
 def carry_subject(last: str, query: Query) -> tuple[str, str]:

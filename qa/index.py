@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from knowledge_base.point import Point
 from qa.encoder import Encoder
 from qa.encoder_input import sentence_texts
 from qa.entries import Entry, cached_clause_key
-from qa.layout import Layout, analyse
+from qa.layout import Integers, Layout, analyse
 from qa.lexicon import Lexicon
 from qa.postings import Postings
 from qa.sounds import sound_table
@@ -34,6 +35,8 @@ class Index:
     encoder: Encoder | None = None
     vectors: VectorIndex | None = None
     entries: Sequence[Entry] = ()
+    # The rows in the order of the documents, which updates do not keep.
+    reading_order: Sequence[int] = ()
 
     @classmethod
     def empty(cls, lexicon: Lexicon, encoder: Encoder | None = None) -> "Index":
@@ -46,6 +49,7 @@ class Index:
         wanted = {entry.fingerprint(): entry for entry in entries}
         held = self.layout.points["fingerprint"].tolist()
         rows = np.array([row for row, fingerprint in enumerate(held) if fingerprint in wanted], np.int64)
+        places = {fingerprint: place for place, fingerprint in enumerate(wanted)}
         kept = [wanted.pop(held[row]) for row in rows.tolist()]
         new = list(wanted.values())
         layout, postings, vectors = self.layout, self.postings, self.vectors
@@ -54,10 +58,11 @@ class Index:
             layout = Layout.joined([layout if len(kept) == len(held) else layout.take(rows), added])
             postings = postings.keep(rows) + Postings.build(added, self.sounds)
             if vectors is not None:
-                vectors = VectorIndex(
-                    np.concatenate([vectors.halves()[self.layout.sentences_of(rows)], *encoded])
-                )
-        return Index(self.lexicon, self.sounds, layout, postings, self.encoder, vectors, kept + new)
+                vectors = vectors.updated(self.layout.sentences_of(rows), encoded)
+        order = np.argsort([places[fingerprint] for fingerprint in layout.points["fingerprint"].tolist()])
+        return Index(
+            self.lexicon, self.sounds, layout, postings, self.encoder, vectors, kept + new, order.tolist()
+        )
 
     def _analyse(
         self, entries: Sequence[Entry], progress: Progress
@@ -76,6 +81,16 @@ class Index:
 
     def point(self, row: int) -> Point:
         return self.entries[row].point
+
+    @cached_property
+    def neighbours(self) -> Integers:
+        """By row, the rows two and one before it and one and two after it, or -1 outside its document."""
+        order = np.array(self.reading_order, np.int64)
+        documents = [self.entries[row].point.document for row in self.reading_order]
+        runs = np.cumsum([0, *(first != second for first, second in pairwise(documents))])
+        places = np.arange(len(order))[:, None] + [-2, -1, 1, 2]
+        inside = (places >= 0) & (places < len(order)) & (runs.take(places, mode="clip") == runs[:, None])
+        return np.where(inside, order.take(places, mode="clip"), -1)[np.argsort(order)]
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:

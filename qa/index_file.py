@@ -22,11 +22,12 @@ _log = logging.getLogger(__name__)
 @cache
 def _code_stamp() -> str:
     """An upgrade may analyse text differently, so an index belongs to the code that wrote it."""
-    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sorted(Path(__file__).parent.glob('*.py')))):08x}"
+    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return f"{zlib.crc32(code):08x}"
 
 
 class IndexFile:
-    """The file for one model. Each point in it carries a fingerprint, so it serves any revision as a start."""
+    """The file for one model. Its points carry fingerprints, so it serves any revision as a start."""
 
     def __init__(self, home: Path, encoder: Encoder | None) -> None:
         self._encoder = encoder
@@ -42,7 +43,7 @@ class IndexFile:
         if index.vectors is None:
             arrays["lexicon"] = np.frombuffer(index.lexicon.dictionary, np.uint8)
         else:
-            arrays["vectors"] = index.vectors.halves()
+            arrays |= index.vectors.arrays()
         with replacing(self.path) as partial:
             self.path.parent.mkdir(exist_ok=True)
             with partial.open("wb") as file:
@@ -61,10 +62,10 @@ class IndexFile:
     def _read(self) -> Index:
         with self.path.open("rb") as file, np.load(file) as stored:
             layout = Layout(*(stored[name] for name in Layout.__dataclass_fields__))
-            postings = Postings(stored["keys"], stored["counts"], np.diff(layout.point_atoms))
+            postings = Postings(stored["keys"], stored["counts"], layout.point_lengths)
             if self._encoder is None:
                 return Index(Lexicon(stored["lexicon"].tobytes()), stored["sounds"], layout, postings)
-            vectors = VectorIndex(stored["vectors"])
+            vectors = VectorIndex.from_arrays(stored)
             if (len(vectors), vectors.width) != (len(layout.sentences), self._encoder.width):
                 raise ValueError("the vectors do not fit the sentences or the encoder")
             return Index(self._encoder.lexicon, stored["sounds"], layout, postings, self._encoder, vectors)

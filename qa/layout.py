@@ -26,14 +26,15 @@ _CONDITION = np.dtype([("group", "u4"), ("low", "f8"), ("high", "f8"), ("scale",
 def edges(counts: NDArray[Any]) -> Integers:
     """Where each of several runs starts, then where the last one ends."""
     result = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=result[1:])
+    np.add.accumulate(counts, out=result[1:])
     return result
 
 
 def ranges(starts: Integers, ends: Integers) -> Integers:
     """The numbers of several ranges, one after another."""
     counts = ends - starts
-    return np.arange(counts.sum()) + np.repeat(ends - counts.cumsum(), counts)
+    shifts = (ends - counts.cumsum()).repeat(counts)
+    return shifts + np.arange(len(shifts))
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,12 @@ class Layout:
     @cached_property
     def point_conditions(self) -> Integers:
         return edges(self.pieces["conditions"])[self.point_pieces]
+
+    @cached_property
+    def point_lengths(self) -> Integers:
+        """In atoms, without the clauses cited, so that a penalty article loses nothing by citing many."""
+        own = np.diff(self.sentence_atoms) * (self.sentences["kind"] != Kind.CITED)
+        return np.diff(edges(own)[self.point_sentences])
 
     @cached_property
     def point_of_sentence(self) -> Integers:

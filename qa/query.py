@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -15,8 +16,11 @@ from qa.glossary import Glossary, Rewording
 from qa.habits import Habits
 from qa.lexicon import Lexicon
 from qa.normalise import normalise
-from qa.postings import Postings
+from qa.postings import Postings, Terms, pair_terms, single_terms
 
+LONGEST_QUESTION = 1000
+# Matching keeps one bit of a 64-bit mask for each atom.
+MOST_ATOMS = 64
 _CLAUSE = re.compile(r"第?(\d+(?:\.\d+)*)条(?:之\d+)?|(?<![\d.])(\d+(?:\.\d+){2,3})")
 
 
@@ -35,6 +39,15 @@ class Query:
     asks: int
     clause: str
 
+    @cached_property
+    def pairs(self) -> Terms:
+        return pair_terms(single_terms(self.codes))
+
+    @cached_property
+    def content(self) -> NDArray[np.intp]:
+        """The places of the atoms that are not breaks. A question of punctuation alone keeps its one break."""
+        return np.flatnonzero((self.codes != ord(BREAK)) | (self.atoms == BREAK))
+
 
 def parse_query(
     question: str, lexicon: Lexicon, glossary: Glossary, habits: Habits, postings: Postings
@@ -42,6 +55,9 @@ def parse_query(
     normalised = normalise(question)
     atoms = to_atoms(normalised).strip(BREAK) or BREAK
     words = lexicon.split(atoms)
+    if len(atoms) > MOST_ATOMS:
+        words = _condensed(words, habits, postings)
+        atoms = "".join(words)
     lengths = [len(word) for word in words]
     necessity = np.array([0 if word == BREAK else habits.necessity(word) for word in words], np.float32)
     rewordings = list(glossary.rewordings(atoms, {0, *np.cumsum(lengths).tolist()}))
@@ -58,6 +74,16 @@ def parse_query(
         asks=asked_types(normalised),
         clause=_named_clause(normalised),
     )
+
+
+def _condensed(words: list[str], habits: Habits, postings: Postings) -> list[str]:
+    """The words of a long question that say most about the knowledge, in their order."""
+    distinct = list(dict.fromkeys(words))
+    frequencies = postings.word_frequencies(distinct)
+    worth = postings.idf(frequencies) * (frequencies > 0) * [habits.necessity(word) for word in distinct]
+    order = np.argsort(-worth, kind="stable")
+    fits = np.cumsum([len(distinct[place]) for place in order]) <= MOST_ATOMS
+    return [distinct[place] for place in sorted(order[fits])]
 
 
 def _named_clause(normalised: str) -> str:

@@ -49,20 +49,18 @@ class Ranking:
 
 
 @cache
-def _network(name: str) -> onnxruntime.InferenceSession:
-    return open_session((NETWORKS / f"{name}.onnx").read_bytes())
-
-
-def _run(name: str, features: Features) -> tuple[Floats, Floats]:
-    shares, confidences = _network(name).run(None, features._asdict())
-    return shares, confidences
+def _network(folder: Path, name: str) -> onnxruntime.InferenceSession:
+    return open_session((folder / f"{name}.onnx").read_bytes())
 
 
 class Searcher:
-    def __init__(self, index: Index, glossary: Glossary, habits: Habits | None = None) -> None:
+    def __init__(
+        self, index: Index, glossary: Glossary, habits: Habits | None = None, networks: Path = NETWORKS
+    ) -> None:
         self.index = index
         self.glossary = glossary
         self.habits = habits or bundled_habits()
+        self._networks = networks
 
     @property
     def variant(self) -> str:
@@ -85,10 +83,15 @@ class Searcher:
 
     def rank(self, query: Query, wanted: Sequence[int] = ()) -> Ranking:
         evidence = self.gather(query, wanted)
-        shares, confidences = _run(f"points-{self.variant}", evidence.features)
+        shares, confidences = self._run("points", evidence.features)
         return Ranking(evidence, shares[:-1], float(shares[-1]), confidences)
 
     def rank_pieces(self, evidence: Evidence, place: int) -> Floats:
         """The chance that each quotable piece of a candidate holds the answer."""
-        shares, _ = _run(f"pieces-{self.variant}", piece_features(evidence.query, evidence.signals, place))
+        shares, _ = self._run("pieces", piece_features(evidence.query, evidence.signals, place))
         return shares[:-1] / max(float(shares[:-1].sum()), 1e-30)
+
+    def _run(self, rows: str, features: Features) -> tuple[Floats, Floats]:
+        network = _network(self._networks, f"{rows}-{self.variant}")
+        shares, confidences = network.run(None, features._asdict())
+        return shares, confidences

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from knowledge_base.text_tables import Table, blocks
+from qa.entries import ITEM
 from qa.reply import Span
 
 LONGEST_ANSWER = 120
-_SHORT_SENTENCE = 56
-# Pieces are added until the answer is this likely to be among them.
-_ENOUGH, _NEGLIGIBLE = 0.93, 0.025
+# Up to this length an answer also takes its subject, or its whole sentence, to read well.
+_COMFORTABLE = 48
+# A further piece must add this much chance of holding the answer for each character that it adds.
+_WORTH_A_CHARACTER = 0.006
+_MOST_TRIED, _NEGLIGIBLE = 8, 0.04
+# A piece this short means nothing without its subject.
+_FRAGMENT = 12
 _TRIMMED = " \t\n\u3000，,；;、"
-_ITEM = re.compile(
-    r"\s*(?:[（(]\w{1,3}[)）]|\d{1,2}[.、．)）](?!\d)|[一二三四五六七八九十]{1,3}、|[①-⑳]|[a-z][)）])"
-)
 _PROHIBITION = re.compile(r"禁止|严禁|不[得准应宜予许能可]|未经|无[权需须]|除(?!名|锈|雪|冰|草).*外")
 _CONDITION = re.compile(
     r"(?:的|时|[前后中内下]|地段|区段|线路)[，,]\s*$|[：:]\s*$|^\s*(?:当|如|若|凡|对于?|在)"
@@ -30,6 +32,8 @@ class Quotable(NamedTuple):
     end: int
     sentence: int
     chance: float
+    # Whether it names a model, a kind or a quantity, which the rest of its sentence may depend on.
+    is_specific: bool = False
 
 
 class ShortAnswer(NamedTuple):
@@ -44,12 +48,12 @@ def quote(
     quoter = _Quoter(text, pieces, limit)
     likely = sorted(range(len(pieces)), key=lambda place: -pieces[place].chance)
     quoter.add(likely[0], forced=True)
-    for place in likely[1:]:
-        if quoter.chance() >= _ENOUGH or pieces[place].chance < _NEGLIGIBLE:
-            break
-        quoter.add(place)
+    for place in likely[1:_MOST_TRIED]:
+        if pieces[place].chance >= _NEGLIGIBLE:
+            quoter.add_if_worthwhile(place)
     whole = not wants_list or all(map(quoter.add, quoter.list_around(likely[0])))
-    marks = quoter.merged(quoter.spans)
+    quoter.round_off(likely[0])
+    marks = quoter.merged(quoter.spans) or quoter.spans[:1]
     words = "…".join(text[start:end] for start, end in marks)
     # A list that does not fit must not look complete.
     return ShortAnswer(words if whole or len(words) == limit else words + "…", tuple(marks))
@@ -64,13 +68,8 @@ class _Quoter:
         for place, piece in enumerate(pieces):
             self.sentences.setdefault(piece.sentence, []).append(place)
 
-    def chance(self) -> float:
-        spans = self.spans
-        return sum(
-            piece.chance
-            for piece in self.pieces
-            if any(a <= piece.start and piece.end <= b for a, b in spans)
-        )
+    def _holds(self, piece: Quotable) -> bool:
+        return any(start <= piece.start and piece.end <= end for start, end in self.spans)
 
     def merged(self, spans: Iterable[Span]) -> list[Span]:
         joined: list[Span] = []
@@ -86,23 +85,43 @@ class _Quoter:
                 trimmed.append((end - len(part.lstrip(_TRIMMED)), start + len(part.rstrip(_TRIMMED))))
         return trimmed
 
-    def _take(self, spans: Sequence[Span]) -> bool:
+    def _length(self, spans: Iterable[Span]) -> int:
+        return sum(end - start + 1 for start, end in self.merged(spans)) - 1
+
+    def _take(self, spans: Sequence[Span], limit: int = LONGEST_ANSWER) -> bool:
         """Adds all of the spans if they fit, or none."""
-        fits = sum(end - start + 1 for start, end in self.merged([*self.spans, *spans])) - 1 <= self.limit
+        fits = self._length([*self.spans, *spans]) <= min(limit, self.limit)
         if fits:
             self.spans += spans
         return fits
 
+    def add_if_worthwhile(self, place: int) -> None:
+        before = list(self.spans)
+        lacking = [piece for piece in self.pieces if piece.chance > 0.001 and not self._holds(piece)]
+        if self.pieces[place] in lacking and self.add(place):
+            gain = sum(piece.chance for piece in lacking if self._holds(piece))
+            if gain < _WORTH_A_CHARACTER * (self._length(self.spans) - self._length(before)):
+                self.spans = before
+
+    def round_off(self, place: int) -> None:
+        """Adds the piece's whole sentence, or else its subject, if the answer stays short."""
+        number = self.pieces[place].sentence
+        if not self._table_of(place) and not self._take([self._sentence_span(number)], _COMFORTABLE):
+            self._take([self._span(self.sentences[number][0])], _COMFORTABLE)
+
+    def _table_of(self, place: int) -> Table | None:
+        return next(
+            (table for table in self.tables if table.start <= self.pieces[place].start < table.end), None
+        )
+
     def add(self, place: int, forced: bool = False) -> bool:
         """Adds a piece with all that qualifies it. If that is too long, a forced piece takes what fits."""
         piece = self.pieces[place]
-        if table := next((table for table in self.tables if table.start <= piece.start < table.end), None):
+        if table := self._table_of(place):
             return self._add_row(table, place, forced)
         limits, conditions = self._qualifiers(place)
         needed = [self._span(other) for other in (place, *limits, *conditions)]
-        sentence = self._sentence_span(piece.sentence)
-        short = sentence[1] - sentence[0] <= _SHORT_SENTENCE
-        if (short and self._take([sentence, *needed])) or self._take(needed):
+        if self._take(needed):
             return True
         if forced:
             self.spans.append((piece.start, min(piece.end, piece.start + self.limit)))
@@ -148,12 +167,13 @@ class _Quoter:
         consequence = (
             after[:1] if _CONDITION.search(words) or not words.rstrip().endswith(tuple("，,")) else []
         )
-        return limits, consequence + lead_in[-1:] + conditions + before[:1]
+        subject = [other for other in before[:1] if len(words) <= _FRAGMENT or self.pieces[other].is_specific]
+        return limits, consequence + lead_in[-1:] + conditions + subject
 
     def _lead_in(self, number: int) -> list[int]:
         """The pieces of the sentence that opens the list that this sentence is in."""
         line = self.text.rfind("\n", 0, self._sentence_span(number)[0]) + 1
-        if not self._is_item(number) and not _ITEM.match(self.text, line):
+        if not self._is_item(number) and not ITEM.match(self.text, line):
             return []
         for earlier in range(number - 1, min(self.sentences) - 1, -1):
             if self._words(self.sentences[earlier][-1]).rstrip().endswith(("：", ":")):
@@ -174,7 +194,7 @@ class _Quoter:
         return [piece for item in items for piece in self.sentences[item]]
 
     def _is_item(self, number: int) -> bool:
-        return number in self.sentences and bool(_ITEM.match(self.text, self._sentence_span(number)[0]))
+        return number in self.sentences and bool(ITEM.match(self.text, self._sentence_span(number)[0]))
 
     def _span(self, place: int) -> Span:
         return self.pieces[place].start, self.pieces[place].end

@@ -5,22 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qa.atoms import BREAK, FIRST_LETTERS, FIRST_NUMBER, from_codes
+from qa.agreement import Floats, piece_verdicts
+from qa.atoms import FIRST_LETTERS, FIRST_NUMBER, from_codes
 from qa.encoder import Encoder
 from qa.habits import Habits
 from qa.index import Index
-from qa.layout import Layout, edges
-from qa.postings import pair_terms, single_terms
+from qa.layout import Integers, Layout, edges
+from qa.postings import single_terms
 from qa.query import Query
 from qa.sounds import sounds_of
 
-Floats = NDArray[np.float32]
 Bits = NDArray[np.uint64]
 SIGNALS = (
     "atom",
     "pair_after",
     "pair_before",
     "triple",
+    "run_of_five",
+    "opens_piece",
+    "closes_piece",
     "word",
     "sound",
     "glossary",
@@ -28,9 +31,8 @@ SIGNALS = (
     "vector",
 )
 # How much each signal says that an atom is matched, for choosing a point's best sentence.
-_TRUST = np.array([0.4, 0.8, 0.8, 0.9, 1, 0.7, 0.7, 0.95, 0.8], np.float32)
+_TRUST = np.array([0.4, 0.8, 0.8, 0.9, 1, 0, 0, 1, 0.7, 0.7, 0.95, 0.8], np.float32)
 _ONE = np.uint64(1)
-_BITS = _ONE << np.arange(64, dtype=np.uint64)
 
 
 @dataclass(frozen=True)
@@ -43,20 +45,20 @@ class Signals:
     # By atom: its description for the ranker, and its share of the question's content.
     gates: Floats
     weights: Floats
+    # By piece and condition of the question: see `qa.agreement`.
+    verdicts: NDArray[np.uint8]
 
 
 def match_pieces(index: Index, query: Query, layout: Layout, habits: Habits) -> Signals:
-    """A question is matched by its first 64 atoms, one for each bit of a mask."""
-    count = min(len(query.codes), len(_BITS))
     lengths = [len(word) for word in query.words]
-    word_of_atom = np.repeat(np.arange(len(lengths)), lengths)[:count]
-    matches = np.zeros((len(SIGNALS), len(layout.pieces), count), np.float32)
-    matches[:6] = _exact(index, query.codes[:count], word_of_atom, layout)
-    _reworded(query, layout, _top_idf(index), matches[6:8])
+    word_of_atom = np.repeat(np.arange(len(lengths)), lengths)
+    matches = np.zeros((len(SIGNALS), len(layout.pieces), len(query.codes)), np.float32)
+    matches[:9] = _exact(index, query.codes, word_of_atom, layout)
+    _reworded(query, layout, _top_idf(index), matches[9:11])
     if index.encoder:
-        matches[8] = _similar(index.encoder, query, layout)[:, word_of_atom]
+        matches[11] = _similar(index.encoder, query, layout)[:, word_of_atom]
     gates, weights = _gates(index, query, habits)
-    kept = np.flatnonzero(query.codes[:count] != ord(BREAK)) if query.atoms != BREAK else np.arange(1)
+    kept = query.content
     matches = matches[:, :, kept]
     return Signals(
         layout,
@@ -64,7 +66,14 @@ def match_pieces(index: Index, query: Query, layout: Layout, habits: Habits) -> 
         (matches * _TRUST[:, None, None]).max(axis=0),
         gates[kept],
         weights[kept] / max(float(weights[kept].sum()), 1e-6),
+        piece_verdicts(query, layout),
     )
+
+
+def paired_in(index: Index, query: Query, rows: Integers) -> NDArray[np.bool_]:
+    """By row and atom, whether that point holds the atom with the one before or after it."""
+    begins = index.postings.holds(rows, query.pairs)
+    return begins[..., query.content] | begins[..., query.content - 1]
 
 
 def _top_idf(index: Index) -> float:
@@ -73,31 +82,39 @@ def _top_idf(index: Index) -> float:
 
 def _positions(wanted: NDArray[np.integer], found: NDArray[np.integer]) -> Bits:
     """For each found value, a bit for each place where the question has it. 0 matches nothing."""
-    values = np.unique(wanted)
-    masks = np.bitwise_or.reduce((values[:, None] == wanted) * _BITS[: len(wanted)], axis=1) * (values != 0)
-    places = np.minimum(values.searchsorted(found), len(values) - 1)
-    return masks[places] * (values[places] == found)
+    masks = {0: 0}
+    for place, value in enumerate(wanted.tolist()):
+        masks[value] = value and masks.get(value, 0) | 1 << place
+    # The last slot stands for every value above those wanted.
+    slots = np.zeros(max(masks) + 2, np.uint8)
+    slots[list(masks)] = range(len(masks))
+    return np.array(list(masks.values()), np.uint64).take(slots.take(found, mode="clip"))
 
 
 def _exact(
     index: Index, codes: NDArray[np.uint32], word_of_atom: NDArray[np.int64], layout: Layout
 ) -> Floats:
-    masks = np.zeros((4, len(layout.codes)), np.uint64)
+    masks = np.zeros((5, len(layout.codes)), np.uint64)
     masks[0] = _positions(single_terms(codes), layout.codes)
     masks[1, :-1] = masks[0, :-1] & (masks[0, 1:] >> _ONE)
     masks[2, :-1] = masks[1, :-1] & (masks[1, 1:] >> _ONE)
     sounds = _positions(sounds_of(codes, index.sounds), sounds_of(layout.codes, index.sounds))
     masks[3, :-1] = sounds[:-1] & (sounds[1:] >> _ONE)
-    atom, pair, triple, sound = np.bitwise_or.reduceat(masks, layout.piece_atoms[:-1], axis=1)
-    paired = pair | pair << _ONE
-    triple |= triple << _ONE
-    bits = np.stack([atom, pair, pair << _ONE, triple | triple << _ONE, paired, sound | sound << _ONE])
+    masks[4, :-2] = masks[2, :-2] & (masks[2, 2:] >> np.uint64(2))
+    starts = layout.piece_atoms[:-1]
+    atom, pair, triple, sound, five = np.bitwise_or.reduceat(masks, starts, axis=1)
+    opens, closes = masks[1, starts], masks[1, np.maximum(layout.piece_atoms[1:] - 3, starts)]
+    # A bit marks where a run begins, and is spread over the run's other atoms.
+    bits = np.array([atom, pair, pair << _ONE, triple, five, opens, closes, pair, sound])
+    bits[3:] |= bits[3:] << _ONE
+    bits[3:5] |= bits[3:5] << _ONE
+    bits[4] |= bits[4] << np.uint64(2)
     found = np.unpackbits(bits[..., None].view(np.uint8), axis=-1, count=len(codes), bitorder="little")
     found = found.astype(np.float32)
     # A word is matched when every pair in it is, or its only atom.
     same_word = (word_of_atom[:, None] == word_of_atom).astype(np.float32)
     is_last = np.append(word_of_atom[1:] != word_of_atom[:-1], True)
-    found[4] = (1 - np.where(is_last, found[0], found[1])) @ same_word == 0
+    found[7] = (1 - np.where(is_last, found[0], found[1])) @ same_word == 0
     return found
 
 
@@ -119,18 +136,22 @@ def _reworded(query: Query, layout: Layout, top_idf: float, into: Floats) -> Non
 
 def _similar(encoder: Encoder, query: Query, layout: Layout) -> Floats:
     """By piece and question word, the cosine of the nearest word in the piece."""
-    asked = encoder.lexicon.tokens(query.words[: len(_BITS)])
-    tokens, places = np.unique(layout.words, return_inverse=True)
-    vectors, lengths = encoder.token_vectors, encoder.token_lengths
-    cosines = (vectors[asked] / lengths[asked, None]) @ vectors[tokens].T / lengths[tokens]
-    return np.maximum.reduceat(cosines.take(places, axis=1), layout.piece_atoms[:-1], axis=1).T
+    asked = encoder.lexicon.tokens(query.words)
+    vectors = encoder.token_directions
+    # Numbers the distinct tokens without sorting them.
+    places = np.empty(len(vectors), np.int32)
+    places[layout.words] = everywhere = np.arange(len(layout.words))
+    tokens = layout.words[places[layout.words] == everywhere]
+    places[tokens] = np.arange(len(tokens))
+    cosines = vectors.take(asked, axis=0) @ vectors.take(tokens, axis=0).T
+    return np.maximum.reduceat(cosines.take(places[layout.words], axis=1), layout.piece_atoms[:-1], axis=1).T
 
 
 def _gates(index: Index, query: Query, habits: Habits) -> tuple[Floats, Floats]:
     postings, top_idf = index.postings, _top_idf(index)
     lengths = np.array([len(word) for word in query.words])
     singles = single_terms(query.codes)
-    atom_count, pair_count = postings.frequencies(singles), postings.frequencies(pair_terms(singles))
+    atom_count, pair_count = postings.frequencies(singles), postings.frequencies(query.pairs)
     word_count = np.repeat(postings.word_frequencies(query.words), lengths)
     atom_idf, word_idf = postings.idf(atom_count) / top_idf, postings.idf(word_count) / top_idf
     pair_idf = postings.idf(pair_count) / top_idf * (pair_count > 0)

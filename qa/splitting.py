@@ -9,13 +9,19 @@ from knowledge_base.text_tables import Table, blocks
 from qa.entries import Entry
 
 LONGEST_PIECE = 56
+CONTEXT_PIECES = 3
 _BRACKETED = r"[（(][^（()）]{0,40}[)）]"
 _SENTENCE = re.compile(rf"(?:{_BRACKETED}|[^。；;！？])+[。；;！？]*[”’）)]*")
 # A comma between digits is part of a number or of a list of sizes.
 _PIECE = re.compile(rf"(?:{_BRACKETED}|(?<=\d)[,:](?=\d)|(?<=mm)[,，](?=\d)|[^，,：:])+[，,：:]*")
-# Where an overlong piece may be cut, best first: between a value and the next label, after 、, at a space.
-_CUTS = tuple(
-    map(re.compile, (r"(?<=[\d/—])(?=[一-鿿]{2,6}[（(])", r"(?<=、)", r"(?<=\s)(?=[一-鿿])", r"(?<=\s)"))
+# Where an overlong piece may be cut, best first.
+_CUTS = (
+    re.compile(r"(?<=[\d/—])(?=[一-鿿]{2,6}[（(])"),  # between a value and the next label
+    re.compile(r"(?<=、)"),
+    re.compile(r"(?<=\s)(?=[一-鿿])"),
+    re.compile(r"(?<=\s)"),
+    # Between characters, clear of a negation or a number.
+    re.compile("(?<=[一-鿿])(?=[一-鿿])" + "".join(rf"(?<![不未无非禁严\d].{{{gap}}})" for gap in range(4))),
 )
 
 
@@ -41,9 +47,9 @@ class Sentence(NamedTuple):
 
 
 def split_entry(entry: Entry) -> list[Sentence]:
-    """The first sentence is always the context: the document and the section."""
+    """The first sentence is always the context: the document, the section and any inherited subject."""
     point = entry.point
-    sentences = [Sentence(Kind.CONTEXT, [Piece(point.document), Piece(point.section)])]
+    sentences = [Sentence(Kind.CONTEXT, [Piece(point.document), Piece(point.section), Piece(entry.subject)])]
     body: list[Sentence] = []
     for block in blocks(point.text):
         if isinstance(block, Table):

@@ -92,7 +92,7 @@ def channel_scores(searcher: Searcher, question: str) -> dict[str, Scores]:
     channels = score_channels(index, searcher.parse(question))
     scores = {"fused": channels.fused(), "bm25": channels.characters, "pinyin": channels.sounds}
     if index.vectors is not None:
-        scores["cnn"] = point_cosines(index, channels.vector, len(index.vectors))
+        scores["cnn"] = point_cosines(index, channels.vector, every=True)
     return scores
 
 
@@ -109,15 +109,18 @@ def _summary(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     covered = [outcome for outcome in outcomes if outcome.asked.ids]
     absent = [outcome for outcome in outcomes if not outcome.asked.ids]
     channels = {
-        name: _ranking(covered, name) | _threshold_refusals(covered, absent, name)
+        name: ranking_figures(covered, name) | _threshold_refusals(covered, absent, name)
         for name in outcomes[0].best_scores
         if name != "fused"
     }
+    lengths = [len(o.reply.answer) for o in covered if o.right and o.reply.status == "answered"]
+    decisions = {name: _share(flags) for name, flags in decision_flags(outcomes).items()}
+    decisions["answer_length"] = median(lengths) if lengths else None
     counts = {"questions": len(outcomes), "answerable": len(covered), "unanswerable": len(absent)}
-    return counts | _ranking(covered, WHOLE) | _decisions(covered, absent) | {"channels": channels}
+    return counts | ranking_figures(covered, WHOLE) | decisions | {"channels": channels}
 
 
-def _ranking(covered: Sequence[Outcome], name: str) -> Figures:
+def ranking_figures(covered: Sequence[Outcome], name: str) -> Figures:
     ranks = [outcome.ranks[name] for outcome in covered]
     # The paper's accuracy against one random negative, as its mean over every negative.
     wins = [max(0, 1 - (o.ranks[name] - 1) / max(o.wrong_points, 1)) for o in covered]
@@ -137,22 +140,17 @@ def _threshold_refusals(covered: Sequence[Outcome], absent: Sequence[Outcome], n
     }
 
 
-def _decisions(covered: Sequence[Outcome], absent: Sequence[Outcome]) -> Figures:
-    def with_status(outcomes: Sequence[Outcome], status: str) -> list[Outcome]:
-        return [outcome for outcome in outcomes if outcome.reply.status == status]
-
-    right = [outcome for outcome in with_status(covered, "answered") if outcome.right]
-    lengths = [len(outcome.reply.answer) for outcome in right]
-    clarified = with_status(covered, "clarify")
+def decision_flags(outcomes: Sequence[Outcome]) -> dict[str, list[bool]]:
+    """For each figure of the decision, whether each question that it is about counts towards it."""
+    covered = [outcome for outcome in outcomes if outcome.asked.ids]
+    answered = [outcome for outcome in outcomes if outcome.reply.status == "answered"]
+    clarified = [outcome for outcome in covered if outcome.reply.status == "clarify"]
     return {
-        "answered_precision": _share([o.right for o in with_status([*covered, *absent], "answered")]),
-        "answered_right": _share([o.right and o.reply.status == "answered" for o in covered]),
-        "answer_contains": _share([o.asked.answer in o.reply.answer for o in right if o.asked.answer]),
-        "answer_length": median(lengths) if lengths else None,
-        "clarified": _share([outcome.reply.status == "clarify" for outcome in covered]),
-        "clarify_includes": _share(
-            [any(c.point.id in o.asked.ids for c in o.reply.choices) for o in clarified]
-        ),
-        "unanswerable_refused": _share([outcome.right for outcome in absent]),
-        "answerable_refused": _share([outcome.reply.status == "not_covered" for outcome in covered]),
+        "answered_precision": [outcome.right for outcome in answered],
+        "answered_right": [o.right and o.reply.status == "answered" for o in covered],
+        "answer_contains": [o.asked.answer in o.reply.answer for o in answered if o.right and o.asked.answer],
+        "clarified": [outcome.reply.status == "clarify" for outcome in covered],
+        "clarify_includes": [any(c.point.id in o.asked.ids for c in o.reply.choices) for o in clarified],
+        "unanswerable_refused": [outcome.right for outcome in outcomes if not outcome.asked.ids],
+        "answerable_refused": [outcome.reply.status == "not_covered" for outcome in covered],
     }

@@ -58,22 +58,22 @@ class RowScorer(nn.Layer):
         return log_shares, absent, self.confidence(paddle.concat([hidden, *standing], axis=-1)).squeeze(-1)
 
 
-class Committee(nn.Layer):
-    """The mean opinion of several scorers on one question, which is better calibrated than any one."""
+class _OneQuestion(nn.Layer):
+    """The scorer as it is exported."""
 
-    def __init__(self, members: Sequence[RowScorer]) -> None:
+    def __init__(self, scorer: RowScorer) -> None:
         super().__init__()
-        self.members = nn.LayerList(members)
+        self.scorer = scorer
 
     def forward(
         self, matches: paddle.Tensor, gates: paddle.Tensor, rows: paddle.Tensor
     ) -> tuple[paddle.Tensor, paddle.Tensor]:
         """Each row's share, followed by the share of no answer, and each row's confidence."""
-        inputs = [matches, gates, rows, paddle.ones_like(gates[:, 0]), paddle.ones_like(rows[:, 0])]
-        opinions = [member(*(tensor.unsqueeze(0) for tensor in inputs)) for member in self.members]
-        log_shares, absent, logits = (sum(parts)[0] / len(opinions) for parts in zip(*opinions))  # noqa: B905
+        present = paddle.ones([1, 1])
+        inputs = (tensor.unsqueeze(0) for tensor in (matches, gates, rows))
+        log_shares, absent, logits = (part.flatten() for part in self.scorer(*inputs, present, present))
         absent = F.sigmoid(absent)
-        return paddle.concat([F.softmax(log_shares) * (1 - absent), absent]), F.sigmoid(logits)
+        return paddle.concat([log_shares.exp() * (1 - absent), absent]), F.sigmoid(logits)
 
 
 def _padded(arrays: Sequence[NDArray[np.generic]]) -> paddle.Tensor:
@@ -103,14 +103,13 @@ def _loss(scorer: RowScorer, batch: Sequence[Example]) -> paddle.Tensor:
     )
 
 
-def fit_committee(examples: Sequence[Example], members: int, epochs: int) -> bytes:
-    """The ONNX model of a committee fitted on the examples."""
-    scorers = [_fit(examples, epochs, seed) for seed in range(members)]
+def fit_scorer(examples: Sequence[Example], epochs: int) -> bytes:
+    """The ONNX model of a scorer fitted on the examples."""
     shapes = {
         name: ([*[None] * (array.ndim - 1), array.shape[-1]], "float32")
         for name, array in examples[0].features._asdict().items()
     }
-    return to_onnx(Committee(scorers), shapes)
+    return to_onnx(_OneQuestion(_fit(examples, epochs, seed=0)), shapes)
 
 
 def _fit(examples: Sequence[Example], epochs: int, seed: int) -> RowScorer:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import faiss
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +19,6 @@ from qa.lexicon import build_lexicon
 from qa.normalise import normalise
 from qa.search import Searcher
 from qa.splitting import split_entry
-from qa.vectors import VectorIndex
 from train.pairs import Pair, PairMaker
 from train.recipes import Recipe
 from train.teacher import Teacher
@@ -84,8 +84,9 @@ class TrainingSet:
         def summed(texts: Sequence[Text]) -> Vectors:
             return unit_length(np.array([np.sqrt(text.weights) @ table[text.bag] for text in texts]))
 
-        points = VectorIndex(summed(self.whole_points()).astype(np.float16))
-        return points.nearest_to_each(summed(self.questions), min(_RIVALS, len(points)))
+        points = summed(self.whole_points())
+        count = min(_RIVALS, len(points))
+        return np.asarray(faiss.knn(summed(self.questions), points, count, faiss.METRIC_INNER_PRODUCT)[1])
 
     def negatives(self, pairs: Integers, rivals: Integers | None, random: np.random.Generator) -> Integers:
         """A passage for each pair: of one of its rivals, or else of any other point."""

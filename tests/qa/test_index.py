@@ -11,7 +11,7 @@ from qa.lexicon import build_lexicon
 from qa.live_index import load_encoder
 from qa.postings import K1, B, single_terms
 from qa.search import Searcher
-from qa.vectors import VectorIndex
+from qa.vectors import EXACT_UP_TO, VectorIndex
 
 
 def test_bm25_agrees_with_bm25s():
@@ -34,6 +34,22 @@ def test_faiss_agrees_with_a_dot_product_and_pads_nothing():
     rows, cosines = VectorIndex(vectors.astype(np.float16)).nearest(vectors[3], 100)
     assert rows.tolist() == np.argsort(-vectors @ vectors[3]).tolist()
     np.testing.assert_allclose(cosines, vectors[rows] @ vectors[3], atol=2e-3)
+
+
+def test_a_large_index_finds_what_the_exact_one_does_after_an_update_and_a_reload():
+    random = np.random.default_rng(0)
+    topics = random.standard_normal((200, 64), np.float32)
+    noise = random.standard_normal((EXACT_UP_TO + 2000, 64), np.float32)
+    vectors = unit_length(topics[random.integers(200, size=len(noise))] + noise)
+    halves = vectors.astype(np.float16)
+    updated = VectorIndex(halves[:-500]).updated(np.arange(300, len(halves) - 500), [halves[-500:]])
+    assert "vector_codes" in updated.arrays()
+    index = VectorIndex.from_arrays(updated.arrays())
+    found = [
+        np.isin(np.argsort(-vectors[300:] @ query)[:10], index.nearest(query, 100)[0][:10]).mean()
+        for query in vectors[::100]
+    ]
+    assert np.mean(found) >= 0.98
 
 
 @pytest.mark.parametrize("question", ["钢轨擦伤多深要打磨", "放风筝罚多少", "护轨螺栓多久涂一次油"])

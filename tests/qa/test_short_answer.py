@@ -46,6 +46,15 @@ def test_what_qualifies_the_answer_is_kept(text, words, kept):
     assert len(answer) <= LONGEST_ANSWER
 
 
+def test_a_subject_that_names_a_model_is_kept():
+    text = f"WJ-7型扣件安装完毕，{FILLER}，{FILLER}，用扭力扳手逐个复拧螺栓到120N·m。"
+    pieces = [
+        Quotable(piece.start, piece.end, number, float("120" in piece.text), "WJ" in piece.text)
+        for number, piece in pieces_of(text)
+    ]
+    assert quote(text, pieces).text == "WJ-7型扣件安装完毕…用扭力扳手逐个复拧螺栓到120N·m。"
+
+
 def test_the_rest_is_left_out():
     assert quote_at(f"{FILLER}。铜线截面不小于70mm²。{FILLER}。", "70") == "铜线截面不小于70mm²。"
 
