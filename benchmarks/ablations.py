@@ -1,4 +1,4 @@
-"""What each part of the search adds. Only the encoder has a ranker fitted without it; the others are just switched off."""
+"""What each part of the search adds. Only the encoder has a ranker fitted without it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

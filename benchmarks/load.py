@@ -1,6 +1,6 @@
 """`POST /api/ask` under load, and while the server has other work.
 
-python -m benchmarks.load [rate] [overload] [busy] [--seconds N] [--no-train] [--shared DIR]
+python -m benchmarks.load [rate] [overload] [busy] [--seconds N] [--keep DIR] [--shared DIR]
 
 Every request carries a token and a forwarding header, so it is checked as one from the LAN is.
 """
@@ -21,8 +21,9 @@ from tempfile import TemporaryDirectory
 import aiohttp
 import psutil
 
-from benchmarks.measuring import run_command
-from benchmarks.served import Server, command, percentile, serving
+from benchmarks.homes import add_home_options, open_homes
+from benchmarks.measuring import command, percentile
+from benchmarks.served import Server, serving
 from railqa import RailQA
 from railqa.accounts import Role
 
@@ -167,12 +168,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all by default")
     parser.add_argument("--seconds", type=float, default=600, help="how long the 50 clients ask")
-    parser.add_argument("--no-train", action="store_true", help="serve without an encoder")
-    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    add_home_options(parser)
     options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        home, knowledge = Path(folder), options.shared / "data" / "railway" / "knowledge.csv"
-        run_command(home, "import", knowledge, *["--no-train"] * options.no_train)
+    with open_homes(options) as homes, TemporaryDirectory() as folder:
+        home = Path(folder)
+        homes.import_anew("railway", home)
         with RailQA.open(home) as railqa:
             railqa.accounts.add("load", "for this run only", Role.MAINTAINER)
             token = railqa.accounts.add_token("load")

@@ -1,5 +1,6 @@
 """A real `railqa serve` and a browser, for the benchmarks and the screenshots."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +15,8 @@ from typing import NamedTuple
 import httpx
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.measuring import command
 
 
 class Server(NamedTuple):
@@ -32,16 +35,14 @@ class Server(NamedTuple):
             time.sleep(3)
 
 
-def command(home: Path, *arguments: object) -> list[str]:
-    return [sys.executable, "-m", "ui.cli", *map(str, arguments), "--home", str(home)]
-
-
 @contextmanager
-def serving(home: Path, *options: str) -> Iterator[Server]:
+def serving(home: Path, *options: str, **settings: str) -> Iterator[Server]:
     """Ready means that it has answered a question, not only that it listens."""
     start = time.perf_counter()
     serve = command(home, "serve", "--port", "0", *options)
-    with subprocess.Popen(serve, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen(
+        serve, stderr=subprocess.PIPE, encoding="utf-8", env=os.environ | settings
+    ) as process:
         try:
             lines = process.stderr or iter(())
             url = next((found[0] for line in lines if (found := re.search(r"http://[\d.:]+", line))), None)
@@ -66,7 +67,3 @@ def chromium() -> Iterator[Browser]:
 def ask_in(page: Page, question: str) -> None:
     page.get_by_label("问题").fill(question)
     page.keyboard.press("Enter")
-
-
-def percentile(values: list[float], percent: int) -> float:
-    return sorted(values)[min(len(values) * percent // 100, len(values) - 1)]

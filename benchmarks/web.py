@@ -1,18 +1,18 @@
 """How soon the server is ready, and how quickly the pages respond in Chromium.
 
-python -m benchmarks.web [--no-train] [--shared DIR]
+python -m benchmarks.web [--keep DIR] [--shared DIR]
 """
 
 import argparse
 import csv
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page
 
-from benchmarks.measuring import run_command
-from benchmarks.served import ask_in, chromium, percentile, serving
+from benchmarks.homes import add_home_options, open_homes
+from benchmarks.measuring import percentile
+from benchmarks.served import ask_in, chromium, serving
 
 QUESTIONS, REPEATS = 40, 5
 # Timed inside the page: from the last key or click to the frame after the HTML has changed.
@@ -82,23 +82,16 @@ def lists(page: Page, url: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-train", action="store_true", help="serve the railway points without an encoder")
-    parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    options = parser.parse_args()
-    for name, questions, train in (
-        ("railway", "field-dev.csv", not options.no_train),
-        ("statutes", "dev.csv", False),
-    ):
-        data = options.shared / "data" / name
-        with TemporaryDirectory() as folder:
-            run_command(Path(folder), "import", data / "knowledge.csv", *["--no-train"] * (not train))
-            with serving(Path(folder)) as server, chromium() as browser:
-                print(f"{name}, {'with' if train else 'without'} an encoder")
+    add_home_options(parser)
+    with open_homes(parser.parse_args()) as homes:
+        for name, questions in (("railway", "field-dev.csv"), ("statutes", "dev.csv")):
+            with serving(homes.trained(name)) as server, chromium() as browser:
+                print(name)
                 print(f"  from the command to the first answer: {server.ready_seconds:.1f} s")
                 server.settle()
                 page = browser.new_page(viewport={"width": 1000, "height": 800})
                 page.set_default_timeout(120_000)
-                answers(page, server.url, data / questions)
+                answers(page, server.url, homes.data(name) / questions)
                 if name == "statutes":
                     lists(page, server.url)
 

@@ -18,6 +18,7 @@ from knowledge_base.store import Store
 from qa.dialogue import Conversations
 from qa.examples import example_questions
 from qa.live_index import LiveIndex, Snapshot
+from qa.query import LONGEST_QUESTION
 from qa.reply import NOT_HEARD, Reply
 from railqa.training import Training
 from train.evaluation import Evaluation, evaluate
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from railqa.question_log import QuestionLog
     from railqa.voice import Voice
 
-LONGEST_QUESTION = 1000
 FOLLOW_SECONDS, REMEMBER_SECONDS = 0.2, 60
 SAMPLE = Path(__file__).parent / "sample"
 

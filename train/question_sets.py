@@ -12,6 +12,7 @@ from knowledge_base.outline.markers import APPENDIX
 from knowledge_base.point import Point
 from knowledge_base.records import grouped
 from knowledge_base.tables import Row, read_table, split_values
+from qa.query import LONGEST_QUESTION
 
 _COLUMNS = {
     "question": ("question", "问题", "提问"),
@@ -50,6 +51,8 @@ def read_questions(path: Path, points: Sequence[Point]) -> list[LabelledQuestion
             raise InputError(f"{path.name} 没有标明正确答案的列。请加上 ids 列，或 document 和 clause 两列。")
         if not values["question"] and not values["audio"]:
             raise InputError(f"{row.place}没有问题。请在 question 列写上问题，或删去这一行。")
+        if len(values["question"]) > LONGEST_QUESTION:
+            raise InputError(f"{row.place}的问题超过了 {LONGEST_QUESTION} 个字。请缩短它。")
         named = split_values(values["ids"])
         ids = [point_id for point_id in named if point_id in known] if named else clauses.ids(row)
         if named and not ids:
