@@ -70,6 +70,8 @@ def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
         button_primary_background_fill_hover="*primary_600",
         button_secondary_background_fill="white",
         button_secondary_text_color="*primary_700",
+        button_secondary_background_fill_dark="*neutral_800",
+        button_secondary_text_color_dark="*primary_300",
         button_border_width="1px",
         button_large_radius="10px",
         block_radius="14px",

@@ -31,7 +31,7 @@ def test_an_empty_home_leads_to_previewing_and_importing_two_editions(serving, v
         page.get_by_text("文件名称、版本和训练").click()
         page.get_by_label("导入后需要时自动训练").uncheck()
 
-        page.route("**/upload?*", lambda route: route.abort(), times=1)
+        page.route("**/upload*", lambda route: route.abort(), times=1)
         choose(page, tmp_path / "断.csv", "内容\n条文。\n")
         expect(page.locator("#notice")).to_contain_text("连不上服务器")
         choose(page, tmp_path / "坏.csv", "甲,乙\n1,2\n")

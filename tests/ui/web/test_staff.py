@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from playwright.sync_api import expect
 
@@ -60,15 +62,24 @@ def test_a_failure_is_told_in_chinese_and_loses_nothing(chat):
     page = chat()
     ask(page, "标准轨距")
     page.get_by_label("问题").fill("扣件扭矩")
+
+    def enter_until(shown):
+        """Enter is ignored until the last question has settled."""
+        for _ in range(20):
+            page.keyboard.press("Enter")
+            with suppress(AssertionError):
+                return expect(shown).to_be_visible(timeout=2000)
+        pytest.fail(f"never shown: {shown}")
+
     for failure, message in (
         (lambda route: route.abort(), "连不上服务器"),
         (lambda route: route.fulfill(status=503, json={"message": "人太多"}), "人太多"),
         (lambda route: route.fulfill(status=401), "登录已失效"),
     ):
-        page.route("**/predict*", failure, times=1)
-        page.keyboard.press("Enter")
-        expect(page.locator("#notice")).to_contain_text(message)
-    page.keyboard.press("Enter")
+        page.route("**/predict*", failure)
+        enter_until(page.locator("#notice", has_text=message))
+    page.unroute("**/predict*")
+    enter_until(page.locator(".asked", has_text="扣件扭矩"))
     expect(page.locator(".asked")).to_have_text(["标准轨距", "扣件扭矩"])
 
 

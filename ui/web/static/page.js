@@ -59,10 +59,14 @@ const plainFetch = window.fetch.bind(window);
 window.fetch = (path, options) => {
   const [route] = String(path).match(/\/gradio_api\/(run\/predict|upload)(?!_)/) ?? [];
   if (!route) return plainFetch(path, options);
-  return request(path, options).catch((error) => {
-    notify(error.message, true);
-    return new Response(route.endsWith("upload") ? "[]" : '{"data": []}');
-  });
+  const bar = document.body.appendChild(Object.assign(document.createElement("div"), { className: "under-way" }));
+  return request(path, options)
+    .catch((error) => {
+      notify(error.message, true);
+      if (route.endsWith("upload")) throw error;
+      return new Response('{"data": []}');
+    })
+    .finally(() => bar.remove());
 };
 
 // Gradio's own warnings, such as that of an oversized file, are hidden toasts.
@@ -78,4 +82,5 @@ document.addEventListener("railqa:reveal", ({ detail }) => {
   setTimeout(() => document.querySelector(detail.selector)?.scrollIntoView({ block: "center" }), 100);
 });
 document.addEventListener("railqa:notice", ({ detail }) => notify(detail.text, detail.error));
+document.addEventListener("railqa:card", () => document.querySelector("#notice.failed")?.remove());
 document.addEventListener("railqa:top", () => scrollTo(0, 0));
