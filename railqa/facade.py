@@ -65,7 +65,7 @@ class RailQA:
         self.training = Training(store, settings)
         self._index = LiveIndex(store)
         self._snapshot: Callable[[], Snapshot] = self._index.current
-        self._catch_up = self._snapshot
+        self._catch_up: Callable[[], Snapshot] = self._index.current
         self._conversations = _conversations_of(store)
         self._closed = Event()
 

@@ -1,6 +1,7 @@
 """Two real servers on one PostgreSQL, behind the nginx configuration that is shipped."""
 
 import os
+import shlex
 import ssl
 import subprocess
 import sys
@@ -56,8 +57,8 @@ class Server:
         self.log = folder / f"{self.port}.log"
 
     def start(self):
-        lines = (DEPLOY / "railqa.env").read_text("utf-8").splitlines()
-        settings = dict(line.split("=", 1) for line in lines if not line.startswith("#"))
+        lines = shlex.split((DEPLOY / "railqa.env").read_text("utf-8"), comments=True)
+        settings = dict(line.split("=", 1) for line in lines)
         settings |= {"RAILQA_DATABASE_URL": self._url, "RAILQA_VOICE": "system"}
         settings |= dict.fromkeys(["RAILQA_CACHE", "HF_HUB_CACHE"], str(self._folder / "no models"))
         line = (DEPLOY / "railqa@.service").read_text("utf-8").partition("ExecStart=")[2].partition("\n")[0]
