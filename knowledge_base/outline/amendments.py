@@ -15,7 +15,7 @@ _ADDS = "(?:增加|新增)[一两二三]"
 _VERB = rf"(?:(?:修改|修订|调整|更?改|合并)为|{_ADDS}[条款项]|作如下修改|(?:予以)?(?:删[除去]|废止)[。；])"
 _INSTRUCTION = re.compile(
     rf"(?:[(（]?{NUMBER}[、.．)）]\s*)?(?:"
-    rf"[将在原]*(?:《[^《》]+》)?{_CLAUSE}{_PARTS}(?:中?的?“[^。]*”|之?[前后])?，?{_VERB}"
+    rf"[将在原]*(?:《[^《》]+》)?{_CLAUSE}{_PARTS}(?:中?的?“[^。]*”|之?[前后])?[，：\s]*{_VERB}"
     rf"|(?:删[除去]|废止)原?(?:《[^《》]+》)?{_CLAUSE}"
     rf"|{_ADDS}条，?作为)"
 )
@@ -40,7 +40,10 @@ def _end_of_instruction(lines: Sequence[Line], start: int, limit: int) -> int:
     open_quotes = 0
     for index in range(start + 1, limit):
         before = lines[index - 1].text
-        open_quotes += before.count("“") - before.count("”")
+        # A quotation of several paragraphs may open in each and close only in the last.
+        open_quotes = (
+            0 if before.endswith(("”", "”。")) else open_quotes + before.count("“") - before.count("”")
+        )
         if open_quotes > 0 or before.endswith(("：", ":", "；")):
             continue
         if index == start + 1 or before.endswith("”") or numbered(lines[index].text) or _closes(lines[index]):

@@ -27,9 +27,9 @@ _DOTTED = re.compile(r"(?:§\s?)?((?:[A-Z]|\d{1,2})(?:\s?[.．]\s?\d{1,3}(?!\d))
 _LETTER = re.compile(r"[A-EＡ-Ｅ](?=\s)")
 # What follows a number that is cited, or one that is a measure, and never follows a clause's own number.
 _CITED = re.compile(
-    rf"\s*(?:的|[，,。；;)）~～]|[、和及或至与到—-]\s*(?:第\s*{NUMBER}\s*[.．条、款]|\d+(?:\.\d|\s*[条、]))"
-    rf"|条(?![件款文例形码石])|第\s*[(（]?{NUMBER}[)）]?\s*[款项、]|之?规定的)"
-    r"|规定[，了]|所[列述指规称]|中[的所规]|[款项节章][的规所]"
+    rf"\s*(?:的(?![确士])|[，,。；;)）~～]|[、和及或至与到—-]\s*(?:第\s*{NUMBER}\s*[.．条、款]|\d+(?:\.\d|\s*[条、]))"
+    rf"|条(?![件款文例形码石])|第\s*[(（]?{NUMBER}[)）]?\s*[款项、]|之规定)"
+    r"|规定[，了的]|所[列述指规称]|中[的所规]|[款项节章][的规所]"
 )
 _MEASURE = re.compile(
     r"\s*(?:[%％‰℃°×/]|(?:[kcm]?m|k?[gNVW]|[Mk]Pa|min|[hst])(?![A-Za-z形型值])"
@@ -58,17 +58,21 @@ class Numbered:
         return self.is_article or len(self.order) > 2
 
 
-def numbered(text: str, measures: bool = False) -> Numbered | None:
-    """第十条之一, 第3.5.2条 or 5.2.1 at the start of a line, unless it reads as a reference or a measure."""
+def numbered(text: str, unlikely: bool = False) -> Numbered | None:
+    """第十条之一, 第3.5.2条 or 5.2.1 at the start of a line, unless it reads as a reference.
+
+    `unlikely` lets through what reads as a measure, or as a reference but for a space.
+    """
     article = ARTICLE.match(text)
     found = article or _DOTTED.match(text)
     if not found or _CITED.match(text, found.end()):
         return None
     number = "".join(unicodedata.normalize("NFKC", found[1]).split())
     order = tuple(number_value(part) for part in number.split(".") if not part.isupper())
-    if not article and not measures and len(order) == 2 and _MEASURE.match(text, found.end()):
-        return None
     rest = text[found.end() :]
+    is_measure = not article and len(order) == 2 and _MEASURE.match(rest)
+    if not unlikely and (is_measure or rest.lstrip().startswith("规定的")):
+        return None
     label = "".join(found[0].split()) if article else number
     inserted = number_value(article[2]) if article and article[2] else 0
     if not article and len(order) > 2 and _LETTER.match(rest):

@@ -33,18 +33,26 @@ def clause_starts(lines: Sequence[Line]) -> dict[int, Numbered]:
 
 
 def _candidates(lines: Sequence[Line]) -> dict[int, Numbered]:
-    """What reads as a measure, such as 5.3 万吨列车, counts only if a clause of its own comes next."""
+    """An unlikely start, such as 5.3 万吨列车, counts only where the numbering has a place for it."""
     found = [
         (index, start)
         for index, line in enumerate(lines)
-        if not line.amends and (start := numbered(line.text, measures=True))
+        if not line.amends and (start := numbered(line.text, unlikely=True))
     ]
+
+    def has_a_place(at: int) -> bool:
+        start = found[at][1]
+        before, after = (
+            [other for _, other in side] for side in (found[max(at - 1, 0) : at], found[at + 1 : at + 2])
+        )
+        if after and after[0].order == (*start.order, 1):
+            return True
+        return bool(before and after) and follows(before[0], start) and follows(start, after[0])
+
     return {
         index: start
         for at, (index, start) in enumerate(found)
-        if start.is_deep
-        or numbered(lines[index].text)
-        or any(other.order == (*start.order, 1) for _, other in found[at + 1 : at + 2])
+        if numbered(lines[index].text) or has_a_place(at)
     }
 
 

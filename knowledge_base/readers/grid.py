@@ -75,6 +75,8 @@ def _heading_depth(rows: Grid) -> int:
         ]
         # 项目 over two columns of row names is a whole heading, so the row below must hold no values.
         wordy = not any(_VALUE.match(cell.text) for cell in lower) and divided[-1:] != [1]
+        # Words above more words are a row like the rest.
+        wordy = wordy and any(_VALUE.match(cell.text) for row in rows[depth + 1 :] for cell in row[1:])
         units = all(_UNIT.fullmatch(text) for text in _texts(lower))
         if not (reaches_down or units or (divided and (wordy or not lower[0].text))):
             break

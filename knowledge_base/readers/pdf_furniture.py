@@ -25,9 +25,10 @@ def remove_furniture(pages: Sequence[Page], leading: float, size: float) -> list
         # A header that names the chapter changes now and then, but stays in its band.
         recurring = sum(repeats[_wording(item)] > 1 for _, item in band) >= max(2, len(band) / 2)
         for page, item in band:
-            small_at_edge = (
-                min(item.top, page.height - item.bottom) < EDGE * page.height and item.size < 0.95 * size
-            )
+            # A file of one page has nothing that recurs, but its header is smaller than the title below it.
+            above_title = len(pages) == 1 and any(other.size > 1.2 * item.size for other in page.items[1:2])
+            small = item.size < 0.95 * size or (above_title and item is page.items[0] and not _is_prose(item))
+            small_at_edge = small and min(item.top, page.height - item.bottom) < EDGE * page.height
             is_number = _PAGE_NUMBER.fullmatch("".join(item.text.split()).casefold())
             if is_number or small_at_edge or (recurring and item.size <= 1.1 * size):
                 page.items.remove(item)

@@ -12,7 +12,7 @@ from pdfplumber.table import merge_edges
 from knowledge_base.files import clean
 from knowledge_base.readers.grid import Cell, Grid, cell_text
 from knowledge_base.readers.pdf_columns import Character, find_gutter, spans_of
-from knowledge_base.readers.scripts import shifted
+from knowledge_base.readers.scripts import SYMBOLS, shifted
 
 Edge = dict[str, Any]
 # Gaps between characters, in multiples of the type size.
@@ -65,6 +65,9 @@ class Page:
 
 def read_page(page: Any) -> Page:
     upright = [c for c in page.chars if c["size"] and abs(c["matrix"][1]) <= 0.1 * abs(c["matrix"][0])]
+    for character in upright:
+        if "Symbol" in str(character["fontname"]):
+            character["text"] = character["text"].translate(SYMBOLS)
     slanted = "".join(c["text"] for c in page.chars if abs(c["matrix"][1]) > 0.1 * abs(c["matrix"][0]))
     unreadable = sum(bool(_UNREADABLE.search(character["text"])) for character in upright)
     items: list[Printed] = []

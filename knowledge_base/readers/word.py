@@ -13,7 +13,7 @@ from knowledge_base.files import clean, parsing
 from knowledge_base.readers.grid import Cell, Grid, cell_text, table_lines
 from knowledge_base.readers.lines import Body, Line, struck_notes
 from knowledge_base.readers.plain import with_tables
-from knowledge_base.readers.scripts import shifted
+from knowledge_base.readers.scripts import SYMBOLS, shifted
 from knowledge_base.readers.word_numbers import (
     Element,
     Numbering,
@@ -37,11 +37,6 @@ _FORMULAS = {
     "rad": "{}√({})",
     "d": "({})",
 }
-# The Symbol font draws these signs at other characters' codes.
-_SYMBOL_FONT = dict(
-    zip("\xb1\xa3\xb3\xb4\xb0\xb8\xb9\xbb<>~-+%abDdFfmqsW", "±≤≥×°÷≠≈<>~-+%αβΔδΦφμθσΩ", strict=True)
-)
-_SYMBOLS = {0xF000 + ord(code): sign for code, sign in _SYMBOL_FONT.items()}
 
 
 def read_word(path: Path, data: bytes) -> Body:
@@ -119,14 +114,14 @@ class _Reader:
     def _text(self, element: Element) -> str:
         name = _name(element)
         if name == "t":
-            return (element.text or "").translate(_SYMBOLS)
+            return (element.text or "").translate(SYMBOLS)
         if name in _UNSEEN or (name == "r" and is_on(element, "rPr/vanish")):
             return ""
         if name == "r" and (is_on(element, "rPr/strike") or is_on(element, "rPr/dstrike")):
             self._struck += child(element, "t") is not None
             return ""
         if name == "sym":
-            return _SYMBOLS.get(int(attribute(element, "char") or "0", 16) | 0xF000, "□")
+            return SYMBOLS.get(int(attribute(element, "char") or "0", 16) | 0xF000, "□")
         if name in self._notes:
             # Taken out as it is read, so that a note which cites itself ends.
             note = self._notes[name].pop(attribute(element, "id"), ())

@@ -265,10 +265,11 @@ def clauses(text, read=read_plain):
 def test_an_amendment_is_split_at_its_instructions_and_the_reprinted_rules_stand_apart():
     instructions = [
         "一、将第三条修改为：“超高不得超过150 mm。”",
-        "二、将第五条修改为：\n“第五条 每年探伤8遍。\n冬季应加密。”",
+        "二、将第五条修改为：\n“第五条 每年探伤8遍。\n“冬季应加密。”",
         "三、增加一条，作为第六条之一：\n第六条之一 须穿防护服。",
         "四、删去第七条。",
         "五、第八条中的“铁路局”修改为“集团公司”。",
+        "六、第九条 修改为：\n“甲。\n“乙。”",
         "本决定自公布之日起施行。",
     ]
     points, _ = split("\n".join(["关于修改《示例办法》的决定", *instructions, "示例办法", "第一条 甲。"]))
@@ -376,3 +377,22 @@ def test_a_rule_about_a_carriage_is_no_section_and_an_appendix_needs_no_number()
         ("第一条", "停车时：\n第二节车厢应关门"),
         ("附录", "轨距1435。"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "opening"),
+    [
+        (("第一条", "第二条", "第三条"), "规定的距离"),
+        (("1.1", "1.2", "1.3"), "t梁"),
+        (("第1条", "第2条", "第3条"), "的士"),
+    ],
+)
+def test_an_unlikely_opening_is_a_clause_where_the_numbering_has_a_place_for_it(numbers, opening):
+    expected = list(zip(numbers, ["甲。", f"{opening}另定。", "丙。"], strict=True))
+    assert clauses("\n".join(map(" ".join, expected))) == expected
+
+
+def test_a_row_of_words_below_a_merged_heading_is_a_row():
+    rows = "<tr><td>断轨<td>封锁<td>更换<tr><td>胀轨<td>限速<td>浇水"
+    text = outline(f"<table><tr><td>项目<td colspan=2>措施{rows}</table>", markdown)[0][3]
+    assert text.split("\n")[1:] == ["| 断轨 | 封锁 | 更换 |", "| 胀轨 | 限速 | 浇水 |"]

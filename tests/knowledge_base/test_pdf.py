@@ -182,3 +182,12 @@ def test_struck_text_goes_and_underlined_text_stays(canvas, path, write):
     reading = read_points(write("下载.pdf", b"\r\n" + path.read_bytes()))
     assert reading.entries[0].point.text == "检查周期：\n正线每月一次。"
     assert "1 处文字带删除线" in reading.notes[0]
+
+
+def test_the_header_of_a_single_page_is_not_its_title(canvas, path, points_in):
+    put(canvas, 72, 800, "某集团规章制度")
+    put(canvas, 250, 750, "示例规则", 18)
+    put(canvas, 72, 720, "第一条 甲。")
+    put(canvas, 72, 700, "第二条 乙。")
+    canvas.save()
+    assert points_in(path)[0].document == "示例规则"
