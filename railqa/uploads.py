@@ -1,11 +1,9 @@
 """Imports that a server makes for a page or a program."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from common.errors import StorageError
 from knowledge_base.importer import import_files
 from knowledge_base.report import ImportReport
 from knowledge_base.store import Store
@@ -20,9 +18,4 @@ def import_uploads(store: Store, files: Sequence[str | Path], **options: Any) ->
     paths = list(map(Path, files))
     if sum(path.stat().st_size for path in paths if path.is_file()) < _LARGE_BYTES:
         return import_files(store, paths, **options)
-    report = apart(import_files, store, paths, **options)
-    if report.change and store.database.is_shared:
-        # A shared database's revision is polled, except after a write by this process.
-        with suppress(StorageError), store.database.writing():
-            pass
-    return report
+    return apart(import_files, store, paths, **options)

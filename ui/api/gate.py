@@ -29,9 +29,10 @@ _RAW_HEADERS = [(name.lower().encode(), value.encode()) for name, value in _HEAD
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+    def __init__(self, app: ASGIApp, policy: Policy, remote_accounts: bool) -> None:
         self._app = app
         self._policy = policy
+        self._remote_accounts = remote_accounts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -48,11 +49,17 @@ class Gate:
                 if _from_another_site(request):
                     raise HTTPException(403, "不接受其他网站发来的请求。请直接打开本服务的地址。")
                 held.enter_context(REQUESTS.place())
-                request.state.visitor = await REQUESTS.turn(self._policy.identify, request)
+                request.state.visitor = await self._identify(request)
                 receive = _limited(request, receive, _largest(request.state.visitor, scope["path"]))
             except (HTTPException, RailQAError) as error:
                 return await error_response(request, error)(scope, receive, send_with_headers)
             await self._app(scope, receive, send_with_headers)
+
+    async def _identify(self, request: Request) -> Visitor:
+        if self._remote_accounts:
+            return await REQUESTS.turn(self._policy.identify, request)
+        # Reading SQLite never waits for a writer, and costs less than handing over to a thread.
+        return self._policy.identify(request)
 
 
 def _from_another_site(request: Request) -> bool:

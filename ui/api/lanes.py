@@ -46,7 +46,7 @@ class Lane:
             yield piece
 
 
-# Every request passes here, and is identified on this lane's threads.
+# Every request passes here. The threads look up accounts in a shared database.
 REQUESTS = Lane("requests", places=400, threads=4)
 # More threads would only take turns at the interpreter's lock.
 ASKING = Lane("asking", places=128)

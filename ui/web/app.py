@@ -73,7 +73,7 @@ def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="RailQA", version="1", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
     app.state.railqa = railqa
-    app.add_middleware(Gate, policy=policy)
+    app.add_middleware(Gate, policy=policy, remote_accounts=railqa.store.database.is_shared)
     handle_errors(app)
     for routes in (asking, speech, points, downloads, testing, completions, monitoring):
         app.include_router(routes.router)

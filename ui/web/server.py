@@ -1,6 +1,7 @@
 """Listening, and running the application until the operator stops it."""
 
 import errno
+import gc
 import logging
 import os
 import socket
@@ -22,13 +23,17 @@ _log = logging.getLogger(__name__)
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
     except (OSError, UnicodeError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise InputError(f"端口 {port} 已被占用。请用 --port 换一个，或先关掉占用它的程序。") from error
         raise InputError(
             f"无法在 {host} 的端口 {port} 上提供服务（{error}）。请检查 --host 和 --port。"
         ) from error
+    # Otherwise a reply's body waits some 40 ms for the acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def check_certificate(certificate: Path, key: Path | None) -> None:
@@ -71,6 +76,8 @@ def run(
             create_app(railqa, policy),
             log_level="warning",
             ws="none",
+            # Unlike httptools, it limits the size of the headers.
+            http="h11",
             # The gate must see the real peer, not the one that a header claims, unless it is our proxy.
             proxy_headers=bool(railqa.settings.proxies),
             forwarded_allow_ips=railqa.settings.proxies,
@@ -78,6 +85,8 @@ def run(
             ssl_certfile=certificate,
             ssl_keyfile=key,
         )
+        # Full collections would walk all of Gradio's objects, and every request would wait.
+        gc.freeze()
         server = _Server(config)
         server.on_ready = ready
         server.run([listener])
