@@ -22,8 +22,7 @@ _KNOWLEDGE_SHARE = 0.4
 _QUESTION_SHARE = 0.3
 _GENERAL_SHARE = 0.3
 _GLOSSARY_PROBABILITY = 1e-5
-# Costs, on the scale of those in `mishearing`.
-_MISHEARD_PHRASE = 2.0
+# A cost, on the scale of those in `mishearing`.
 _UNKNOWN_CHARACTER = 18.0
 # A handful of clauses should not make each of their phrases likelier than everyday words.
 _FEWEST_CHARACTERS = 20_000
@@ -53,8 +52,11 @@ class Phrases:
         self._codes = keys.astype(">u8").view(">u2").reshape(-1, LONGEST_PHRASE).T.astype(np.int32)
         self._starts = np.searchsorted(self._codes[0], np.arange(FIRST_CHINESE, LAST_CHINESE + 2))
 
-    def readings(self, heard: str) -> Iterator[Reading]:
-        """The best phrase for the first character of `heard`, for its first two, and so on."""
+    def readings(self, heard: str, reluctance: float) -> Iterator[Reading]:
+        """The best phrase for the first character of `heard`, for its first two, and so on.
+
+        `reluctance` is paid once for a respelt phrase: a recogniser that misses a term misspells all of it.
+        """
         rows = self._starting_with(np.flatnonzero(np.isfinite(mishearing_costs(heard[0]))))
         costs = np.zeros(len(rows), np.float32)
         yield Reading(heard[0], _UNKNOWN_CHARACTER)
@@ -64,12 +66,11 @@ class Phrases:
             rows, costs = rows[possible], costs[possible]
             ends = self._codes[at + 1, rows] == 0 if at + 1 < LONGEST_PHRASE else np.ones(len(rows), bool)
             if ends.any():
-                yield self._best(rows[ends], costs[ends])
+                yield self._best(rows[ends], costs[ends] + reluctance * (costs[ends] > 0))
             rows, costs = rows[~ends], costs[~ends]
 
     def _best(self, rows: NDArray[np.intp], mishearing: NDArray[np.float32]) -> Reading:
-        # Once a recogniser has missed a term it misspells all of it, so part of the cost is paid only once.
-        costs = self._costs[rows] + mishearing + _MISHEARD_PHRASE * (mishearing > 0)
+        costs = self._costs[rows] + mishearing
         codes = self._codes[:, rows[costs.argmin()]]
         return Reading("".join(map(chr, codes[codes > 0])), float(costs.min()))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 _TABLE = Path(__file__).with_name("question_phrases.txt")
 _LONGEST = 4
-_FEWEST_USES = 3
+_FEWEST_USES = 2
 
 
 def load_question_phrases() -> dict[str, float]:

@@ -4,12 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
+import numpy as np
+
 from qa.normalise import normalise, simplified
 from speech.phrases import LONGEST_PHRASE, Phrases, Reading
 from speech.recogniser import Guess
 
 # How much the recogniser's own preference counts against that for likely phrases.
 _RECOGNISER_WEIGHT = 2.0
+# Clear speech is left much as it was written. An accent or noise shows as doubt, the recogniser's negative
+# log-probability for each character, and then respelling costs less.
+_DOUBTS = (0.1, 0.4)
+_RELUCTANCES = (2.0, -0.5)
 _CHINESE = re.compile(r"[一-鿿]+")
 _NUMERALS = "零一幺二两三四五六七八九十百千万亿"
 # Recognisers put a comma wherever the speaker draws breath, even inside a term. Beside a number it stays.
@@ -27,8 +33,9 @@ Readings = Callable[[str], list[Reading]]
 
 def restore(guesses: Sequence[Guess], phrases: Phrases) -> str:
     """The likeliest words that sound like the guesses. Numbers stay as the best guess has them."""
-    readings = cache(lambda heard: list(phrases.readings(heard)))
     first = tidy(guesses[0].text)
+    reluctance = float(np.interp(-guesses[0].score / max(len(first), 1), _DOUBTS, _RELUCTANCES))
+    readings = cache(lambda heard: list(phrases.readings(heard, reluctance)))
     scored = []
     for guess in guesses:
         heard = tidy(guess.text)

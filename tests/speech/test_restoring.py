@@ -64,13 +64,19 @@ def test_a_term_is_known_only_from_the_knowledge():
     assert restore(guesses, Phrases(["芸舒扣件用于桥上。"] * 5)) == "芸舒扣件"
 
 
+def test_doubtful_speech_is_respelt_more_freely_than_clear_speech():
+    phrases = Phrases(["瑜嘉用于桥上。"] * 15)
+    assert restore([Guess("瑜伽", -0.1)], phrases) == "瑜伽"
+    assert restore([Guess("瑜伽", -3)], phrases) == "瑜嘉"
+
+
 def test_a_later_guess_wins_with_better_words_but_never_with_another_number(phrases):
     assert restore([Guess("盗抢的尖轨", -1), Guess("道岔的尖轨", -2)], phrases) == "道岔的尖轨"
     assert restore([Guess("四号道岔", -1), Guess("十号道岔", -1.1)], phrases) == "四号道岔"
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.text("四十是时五无一衣七几号好米毫道岔到轨鬼第点15. ,m", max_size=14))
-def test_no_number_ever_changes(phrases, heard):
-    restored = restore([Guess(heard, 0)], phrases)
+@given(st.text("四十是时五无一衣七几号好米毫道岔到轨鬼第点15. ,m", max_size=14), st.sampled_from([0, -10]))
+def test_no_number_ever_changes(phrases, heard, score):
+    restored = restore([Guess(heard, score)], phrases)
     assert re.findall(r"\d+", normalise(restored)) == re.findall(r"\d+", normalise(tidy(heard)))
