@@ -72,9 +72,7 @@ def _digest(key: str) -> str:
 
 
 def _turn(choices: list[dict[str, Any]], **fields: Any) -> Turn:
-    return Turn(
-        **fields, choices=tuple(Choice(**each | {"point": _point(**each["point"])}) for each in choices)
-    )
+    return Turn(**fields, choices=tuple(Choice(each["label"], _point(**each["point"])) for each in choices))
 
 
 def _point(questions: list[str], **fields: Any) -> Point:
