@@ -30,7 +30,7 @@ class Server(NamedTuple):
     def settle(self) -> None:
         """Waits for the speech models, which load in the background after the start."""
         used = -1.0
-        while self.cpu_seconds() - used > 0.03:
+        while self.cpu_seconds() - used > 0.3:
             used = self.cpu_seconds()
             time.sleep(3)
 
