@@ -82,7 +82,7 @@ def save_with_libreoffice(laws: list[Path], layout: str, suffix: str, folder: Pa
             TEMPLATE.format(layout=layout, paragraphs=paragraphs), "utf-8"
         )
     profile = f"-env:UserInstallation={(folder.parent / 'profile').as_uri()}"
-    command = [
+    command: list[str | Path] = [
         "soffice",
         profile,
         "--headless",
