@@ -1,6 +1,5 @@
 """The commands that hear and speak."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,12 +12,9 @@ from ui.cli.options import Home
 if TYPE_CHECKING:
     from qa.reply import Reply
     from railqa.facade import RailQA
+    from speech.commands import Command
 
 app = typer.Typer()
-
-_READ_ALL = re.compile(r"请?(?:[读念说听]一?下?)?(?:全文|原文)")
-_REPEAT = re.compile(r"请?(?:再[读念说]一[遍次]|重复一?[遍下]?)")
-_LEAVE = re.compile(r"[退推]出|再见")
 
 
 @app.command()
@@ -65,6 +61,7 @@ def say(
 def listen(home: Home = None) -> None:
     """免提问答：对着本机麦克风提问，答案会显示并朗读出来。"""
     from railqa.facade import RailQA
+    from speech.commands import spoken_command
     from speech.recordings import TooLongError
 
     with RailQA.open(home) as assistant, suppress(KeyboardInterrupt):
@@ -77,29 +74,26 @@ def listen(home: Home = None) -> None:
             except TooLongError as error:
                 typer.echo(error, err=True)
                 continue
-            if _LEAVE.fullmatch(_bare(heard)):
+            command = spoken_command(heard)
+            if command == "leave":
                 return
-            reply = _respond(assistant, heard, reply)
+            reply = _respond(assistant, heard, command, reply)
 
 
-def _respond(assistant: "RailQA", heard: str, last: "Reply | None") -> "Reply | None":
+def _respond(
+    assistant: "RailQA", heard: str, command: "Command | None", last: "Reply | None"
+) -> "Reply | None":
     """Shows and says the response, and returns the reply that 读全文 would now refer to."""
     if not heard:
         # Not spoken: beside a track, every passing noise would set it off.
         typer.echo("没有听清。", err=True)
         return last
     typer.echo(f"问：{heard}")
-    whole = bool(_READ_ALL.fullmatch(_bare(heard)))
-    again = whole or _REPEAT.fullmatch(_bare(heard))
-    reply = last if last and again else assistant.ask(heard, conversation="listen")
-    words = assistant.voice.script(reply, whole)
+    reply = last if last and command else assistant.ask(heard, conversation="listen")
+    words = assistant.voice.script(reply, whole=command == "whole")
     typer.echo(f"答：{words}")
     try:
         assistant.voice.play(words)
     except RailQAError as error:
         typer.echo(error, err=True)
     return reply
-
-
-def _bare(heard: str) -> str:
-    return re.sub(r"\W", "", heard)
