@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from railqa.question_log import QuestionLog
     from railqa.voice import Voice
 
-FOLLOW_SECONDS, REMEMBER_SECONDS = 0.2, 60
+FOLLOW_SECONDS, REMEMBER_SECONDS = 0.1, 60
 SAMPLE = Path(__file__).parent / "sample"
 
 
