@@ -84,6 +84,8 @@ def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
         app.add_route(path.rstrip("/"), lambda request: RedirectResponse(path), include_in_schema=False)
     # Gradio keeps a copy of the page's settings for each recent tab. No handler relies on it.
     blocks.state_session_capacity = 200
+    # No event uses the queue, whose idle polling would take a twentieth of a core.
+    blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = 3600
     gr.mount_gradio_app(
         app,
         blocks,
