@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
 
 from fitting.habits import HabitCounts
 from fitting.material import FOLD_OF_PART, Material
+from qa.conditions import labels
 from qa.encoder import Encoder
 from qa.entries import make_entries
 from qa.features import Features, piece_features, quotable_pieces
 from qa.glossary import Glossary
 from qa.index import Index
 from qa.lexicon import build_lexicon
+from qa.normalise import normalise
 from qa.search import Evidence, Searcher
 from train.question_sets import LabelledQuestion
 from train.row_scorer import Example
 
 # Smaller homes drawn from the railway material: points in each, how many homes, questions asked of each.
-_SMALL_HOMES = ((5, 40, 8), (20, 16, 24), (80, 6, 80), (400, 4, 500))
+_SMALL_HOMES = ((1, 60, 5), (2, 30, 6), (5, 50, 10), (20, 16, 24), (80, 6, 80), (400, 4, 500))
 _CMRC_QUESTIONS = 700
+_SPEED = re.compile(r"时速\d+(?:km/h|km)?|\d+km/h")
+_SHORTEST_VAGUE = 7
 
 
 @dataclass(frozen=True)
@@ -54,16 +58,29 @@ def make_cases(material: Material, index: Index, counts: HabitCounts) -> Iterato
     if material.name == "cmrc":
         questions = random.sample(questions, _CMRC_QUESTIONS)
     if material.name == "statutes":
-        # Half are asked as they are. Half are asked of a home where the others have been linked to their points.
+        # Half are asked as they are, and half of a home where the others are linked to their points.
         linked = random.sample(questions, len(questions) // 2)
         questions = [question for question in questions if question not in linked]
         links = [(question.question, point_id) for question in questions for point_id in question.ids]
         yield from ask(index.holding(make_entries(material.points, links)), linked)
     yield from ask(index, questions, quoted=True)
     if material.name == "railway":
+        vague = [asked for asked in map(_without_conditions, questions) if asked]
+        yield from ask(index, vague)
+        material = replace(material, questions=questions + vague)
         for size, homes, asked in _SMALL_HOMES:
             for _ in range(homes):
                 yield from ask(*_small_home(material, index, size, asked, random))
+
+
+def _without_conditions(asked: LabelledQuestion) -> LabelledQuestion | None:
+    """The question as people often put it, with no model or speed. It is still covered, but less surely."""
+    whole = text = normalise(asked.question)
+    for spelling, _ in labels(whole):
+        text = text.replace(spelling, "")
+    text = _SPEED.sub("", text).lstrip("的型,")
+    is_vague = asked.ids and asked.kind == "twin" and _SHORTEST_VAGUE <= len(text) < len(whole)
+    return replace(asked, question=text) if is_vague else None
 
 
 def _small_home(
@@ -77,7 +94,7 @@ def _small_home(
     covered = [question for question in material.questions if held.intersection(question.ids)]
     missing = [q for q in material.questions if near.intersection(q.ids) and not held.intersection(q.ids)]
     absent = [question for question in material.questions if not question.ids]
-    shares = ((covered, 0.6), (missing, 0.25), (absent, 0.15))
+    shares = ((covered, 0.68), (missing, 0.18), (absent, 0.14))
     questions = [
         q for pool, share in shares for q in random.sample(pool, min(len(pool), round(share * asked)))
     ]

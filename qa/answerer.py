@@ -8,7 +8,8 @@ import numpy as np
 
 from qa.answer_types import LIST
 from qa.atoms import BREAK, to_atoms
-from qa.decision import Decision, decide, telling_conditions
+from qa.conditions import conditions
+from qa.decision import Decision, decide
 from qa.dialogue import Turn, picked, rejects_all
 from qa.features import quotable_pieces
 from qa.follow_ups import is_follow_up, rank_follow_up
@@ -18,6 +19,7 @@ from qa.repeal import repeal_note
 from qa.reply import NOT_COVERED, Choice, Match, Reply
 from qa.search import Ranking, Searcher
 from qa.short_answer import LONGEST_ANSWER, Quotable, ShortAnswer, quote
+from qa.twins import spelling, telling_conditions
 
 MATCHES = 10
 _LONGEST_LABEL = 64
@@ -112,11 +114,13 @@ class Answerer:
 
     def _choices(self, ranking: Ranking, places: list[int]) -> tuple[Choice, ...]:
         choices: list[Choice] = []
-        for place, telling in zip(places, telling_conditions(self.index, ranking, places), strict=True):
-            point = self.index.point(ranking.evidence.rows[place])
+        for place, telling in zip(places, telling_conditions(ranking.evidence, places), strict=True):
+            row = ranking.evidence.rows[place]
+            point = self.index.point(row)
             words = point.title or " ".join(self._quote(ranking, place, _LONGEST_LABEL).text.split())
-            plain = normalise(words)
-            unsaid = "、".join([spelling.upper() for spelling in telling if spelling not in plain][:2])
+            said = conditions(normalise(words)) if telling else []
+            spelt = (spelling(self.index, row, condition) for condition in telling if condition not in said)
+            unsaid = "、".join(list(filter(None, spelt))[:2])
             label = f"【{unsaid}】{words}" if unsaid else words
             if any(choice.label == label for choice in choices):
                 label += f"（{point.source}，{point.id}）"

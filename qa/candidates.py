@@ -14,7 +14,7 @@ from qa.query import Query
 
 CANDIDATES = 24
 NEAREST_SENTENCES = 100
-_CLAUSE_CANDIDATES = 8
+_CLAUSE_CANDIDATES, _LEADERS = 8, 4
 Scores = NDArray[np.float32]
 
 
@@ -71,10 +71,14 @@ def best_rows(scores: Scores, count: int) -> Integers:
 
 
 def choose_candidates(index: Index, query: Query, fused: Scores, wanted: list[int]) -> Integers:
-    """The best rows, with room made for the `wanted` ones and for those of the clause that was named."""
+    """The best rows, with room made for the `wanted` ones and for those of the clause that was named.
+
+    A point that lost its subject shares few words with its question, so it comes in with the point before it.
+    """
+    best = best_rows(fused, CANDIDATES).tolist()
     named = index.rows_by_clause.get(query.clause, []) if query.clause else []
-    forced = sorted(named, key=lambda row: -fused[row])[:_CLAUSE_CANDIDATES] + wanted
-    rows = np.array(
-        list(dict.fromkeys(forced + best_rows(fused, CANDIDATES).tolist()))[:CANDIDATES], np.int64
-    )
+    followers = index.neighbours[best[:_LEADERS], 2:].ravel().tolist()
+    heirs = [row for row in followers if row >= 0 and index.entries[row].subject]
+    forced = sorted(named, key=lambda row: -fused[row])[:_CLAUSE_CANDIDATES] + wanted + heirs
+    rows = np.array(list(dict.fromkeys(forced + best))[:CANDIDATES], np.int64)
     return rows[np.argsort(-fused[rows], kind="stable")]

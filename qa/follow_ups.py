@@ -13,7 +13,6 @@ from qa.conditions import BARE, conditions, labels
 from qa.normalise import normalise
 from qa.query import Query
 from qa.search import Ranking, Searcher
-from qa.signals import Floats
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "follow_up.json"
 _OPENING = re.compile(r"^(?:那么|那(?![个种儿里些])|还有|再说|另外)?,?(?:换成|改成|换作|要是|如果是?|假如)?")
@@ -31,21 +30,11 @@ _NEW_WORDS, _SAME_POINT = 5.0, 1.5
 _LACKING = 0.9
 
 
-def coverage(ranking: Ranking, atoms: slice = slice(None)) -> Floats:
-    """For each candidate, how much of the content of some of the question's atoms it holds."""
-    signals = ranking.evidence.signals
-    strength, weights = (
-        np.maximum.reduceat(signals.strength, signals.layout.point_pieces[:-1]),
-        signals.weights[atoms],
-    )
-    return strength[:, atoms] @ weights / max(float(weights.sum()), 1e-6)
-
-
 def follow_up_features(alone: Ranking, last_row: int) -> list[float]:
     """Of a question asked alone, with the last answer's point among its candidates."""
     query = alone.evidence.query
     text, last = query.normalised.strip(" ?。!"), alone.evidence.rows.tolist().index(last_row)
-    covered = coverage(alone)
+    covered = alone.evidence.signals.coverage()
     return [
         1,
         text.endswith("呢"),
@@ -77,7 +66,7 @@ def rank_follow_up(searcher: Searcher, last: str, query: Query, last_row: int) -
     ranking = searcher.rank(searcher.parse(f"{subject},{added}"), [last_row])
     whole = ranking.evidence.query
     new_atoms = slice(len(to_atoms(normalise(subject)).replace(BREAK, "")), None)
-    covered = coverage(ranking, new_atoms)
+    covered = ranking.evidence.signals.coverage(new_atoms)
     shares = ranking.shares * np.exp(_NEW_WORDS * covered + _SAME_POINT * (ranking.evidence.rows == last_row))
     shares *= ranking.shares.sum() / max(float(shares.sum()), 1e-30)
     content = whole.necessity[whole.content][new_atoms].sum()

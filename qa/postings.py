@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from qa.atoms import BREAK, to_codes
+from qa.atoms import BREAK
 from qa.layout import Integers, Layout, edges
 from qa.sounds import sounds_of
 

@@ -45,7 +45,7 @@ class Query:
 
     @cached_property
     def content(self) -> NDArray[np.intp]:
-        """The places of the atoms that are not breaks. A question of punctuation alone keeps its one break."""
+        """The places of the atoms other than breaks. A question of punctuation alone keeps its break."""
         return np.flatnonzero((self.codes != ord(BREAK)) | (self.atoms == BREAK))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qa.agreement import Floats, piece_verdicts
-from qa.atoms import FIRST_LETTERS, FIRST_NUMBER, from_codes
+from qa.agreement import WITHIN, Floats, piece_verdicts
+from qa.atoms import FIRST_LETTERS, FIRST_NUMBER, LAST_CHINESE, from_codes, to_codes
 from qa.encoder import Encoder
 from qa.habits import Habits
 from qa.index import Index
@@ -24,6 +24,7 @@ SIGNALS = (
     "run_of_five",
     "opens_piece",
     "closes_piece",
+    "negated",
     "word",
     "sound",
     "glossary",
@@ -31,8 +32,9 @@ SIGNALS = (
     "vector",
 )
 # How much each signal says that an atom is matched, for choosing a point's best sentence.
-_TRUST = np.array([0.4, 0.8, 0.8, 0.9, 1, 0, 0, 1, 0.7, 0.7, 0.95, 0.8], np.float32)
+_TRUST = np.array([0.4, 0.8, 0.8, 0.9, 1, 0, 0, 0, 1, 0.7, 0.7, 0.95, 0.8], np.float32)
 _ONE = np.uint64(1)
+_IS_NEGATION = np.isin(np.arange(LAST_CHINESE + 2), to_codes("不非无未"))
 
 
 @dataclass(frozen=True)
@@ -47,16 +49,25 @@ class Signals:
     weights: Floats
     # By piece and condition of the question: see `qa.agreement`.
     verdicts: NDArray[np.uint8]
+    # By atom.
+    is_number: NDArray[np.bool_]
+
+    def coverage(self, atoms: slice = slice(None)) -> Floats:
+        """For each point, how much of the content of these atoms it holds. A range holds a number in it."""
+        starts, weights = self.layout.point_pieces[:-1], self.weights[atoms]
+        in_range = (self.verdicts & WITHIN).any(axis=1)[:, None] & self.is_number
+        strength = np.maximum.reduceat(np.maximum(self.strength, in_range), starts)
+        return strength[:, atoms] @ weights / max(float(weights.sum()), 1e-6)
 
 
 def match_pieces(index: Index, query: Query, layout: Layout, habits: Habits) -> Signals:
     lengths = [len(word) for word in query.words]
     word_of_atom = np.repeat(np.arange(len(lengths)), lengths)
     matches = np.zeros((len(SIGNALS), len(layout.pieces), len(query.codes)), np.float32)
-    matches[:9] = _exact(index, query.codes, word_of_atom, layout)
-    _reworded(query, layout, _top_idf(index), matches[9:11])
+    matches[:10] = _exact(index, query.codes, word_of_atom, layout)
+    _reworded(query, layout, _top_idf(index), matches[10:12])
     if index.encoder:
-        matches[11] = _similar(index.encoder, query, layout)[:, word_of_atom]
+        matches[12] = _similar(index.encoder, query, layout)[:, word_of_atom]
     gates, weights = _gates(index, query, habits)
     kept = query.content
     matches = matches[:, :, kept]
@@ -67,6 +78,7 @@ def match_pieces(index: Index, query: Query, layout: Layout, habits: Habits) -> 
         gates[kept],
         weights[kept] / max(float(weights[kept].sum()), 1e-6),
         piece_verdicts(query, layout),
+        _is_number(query.codes[kept]),
     )
 
 
@@ -74,6 +86,10 @@ def paired_in(index: Index, query: Query, rows: Integers) -> NDArray[np.bool_]:
     """By row and atom, whether that point holds the atom with the one before or after it."""
     begins = index.postings.holds(rows, query.pairs)
     return begins[..., query.content] | begins[..., query.content - 1]
+
+
+def _is_number(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    return (codes >= FIRST_NUMBER) & (codes < FIRST_LETTERS)
 
 
 def _top_idf(index: Index) -> float:
@@ -94,18 +110,21 @@ def _positions(wanted: NDArray[np.integer], found: NDArray[np.integer]) -> Bits:
 def _exact(
     index: Index, codes: NDArray[np.uint32], word_of_atom: NDArray[np.int64], layout: Layout
 ) -> Floats:
-    masks = np.zeros((5, len(layout.codes)), np.uint64)
+    masks = np.zeros((6, len(layout.codes)), np.uint64)
     masks[0] = _positions(single_terms(codes), layout.codes)
     masks[1, :-1] = masks[0, :-1] & (masks[0, 1:] >> _ONE)
     masks[2, :-1] = masks[1, :-1] & (masks[1, 1:] >> _ONE)
     sounds = _positions(sounds_of(codes, index.sounds), sounds_of(layout.codes, index.sounds))
     masks[3, :-1] = sounds[:-1] & (sounds[1:] >> _ONE)
     masks[4, :-2] = masks[2, :-2] & (masks[2, 2:] >> np.uint64(2))
+    # Pairs that the point negates and the question does not.
+    after = np.flatnonzero(_IS_NEGATION.take(layout.codes[:-1], mode="clip")) + 1
+    masks[5, after] = masks[1, after] & ~(masks[0, after - 1] << _ONE)
     starts = layout.piece_atoms[:-1]
-    atom, pair, triple, sound, five = np.bitwise_or.reduceat(masks, starts, axis=1)
+    atom, pair, triple, sound, five, negated = np.bitwise_or.reduceat(masks, starts, axis=1)
     opens, closes = masks[1, starts], masks[1, np.maximum(layout.piece_atoms[1:] - 3, starts)]
     # A bit marks where a run begins, and is spread over the run's other atoms.
-    bits = np.array([atom, pair, pair << _ONE, triple, five, opens, closes, pair, sound])
+    bits = np.array([atom, pair, pair << _ONE, triple, five, opens, closes, negated, pair, sound])
     bits[3:] |= bits[3:] << _ONE
     bits[3:5] |= bits[3:5] << _ONE
     bits[4] |= bits[4] << np.uint64(2)
@@ -114,7 +133,7 @@ def _exact(
     # A word is matched when every pair in it is, or its only atom.
     same_word = (word_of_atom[:, None] == word_of_atom).astype(np.float32)
     is_last = np.append(word_of_atom[1:] != word_of_atom[:-1], True)
-    found[7] = (1 - np.where(is_last, found[0], found[1])) @ same_word == 0
+    found[8] = (1 - np.where(is_last, found[0], found[1])) @ same_word == 0
     return found
 
 
@@ -174,7 +193,7 @@ def _gates(index: Index, query: Query, habits: Habits) -> tuple[Floats, Floats]:
         *described.T,
         reworded,
         is_first,
-        (query.codes >= FIRST_NUMBER) & (query.codes < FIRST_LETTERS),
+        _is_number(query.codes),
         query.codes >= FIRST_LETTERS,
         np.arange(len(singles)) / len(singles),
         np.full(len(singles), top_idf / 10),

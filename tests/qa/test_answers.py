@@ -71,6 +71,28 @@ def test_a_missing_condition_is_asked_for(either, pick):
     assert "150~180N·m" in reply.answer
 
 
+def test_a_missing_speed_is_asked_for(either):
+    choices = either.ask("钢轨擦伤多深要打磨", "a").choices
+    assert {choice.point.id for choice in choices[:2]} == {"wear-slow", "wear-fast"}
+    assert "0.4mm" in either.ask("时速三百的", "a").answer
+
+
+def test_the_opposite_rule_is_never_the_answer(either):
+    either.knowledge.add(
+        Point("need", "应设置防护员的作业包括：更换钢轨、起道、拨道、清筛道床。", "防护办法")
+    )
+    either.knowledge.add(Point("free", "可不设置防护员的作业包括：栅栏外除草。", "防护办法"))
+    reply = either.ask("哪些作业需设置防护员")
+    assert "need" in [choice.point.id for choice in reply.choices] or reply.point.id == "need"
+    assert either.ask("哪些作业可不设置防护员").matches[0].point.id == "free"
+
+
+def test_a_point_that_lost_its_subject_is_found_by_the_one_before(either):
+    either.knowledge.add(Point("cause", "翻浆冒泥的原因：基床排水不良，道砟粉化。", "病害手册"))
+    either.knowledge.add(Point("cure", "整治方法：疏通侧沟，铺设土工布。", "病害手册"))
+    assert either.ask("翻浆冒泥的整治方法是什么").matches[0].point.id == "cure"
+
+
 def test_choices_can_be_turned_down_or_left(either):
     either.ask("扣件的螺栓扭矩是多少", "a")
     assert either.ask("都不是", "a").status == "not_covered"
