@@ -12,7 +12,7 @@ from qa.conditions import conditions
 from qa.decision import Decision, decide
 from qa.dialogue import Turn, picked, rejects_all
 from qa.features import quotable_pieces
-from qa.follow_ups import is_follow_up, rank_follow_up
+from qa.follow_ups import FollowUp, is_follow_up
 from qa.normalise import normalise
 from qa.query import Query
 from qa.repeal import repeal_note
@@ -50,8 +50,8 @@ class Answerer:
         if len(stated) == 1:
             return self._settled(query, stated[0])
         ranking = self.searcher.rank(query, stated + ([] if last_row is None else [last_row]))
-        if last and last_row is not None and is_follow_up(ranking, last_row):
-            ranking = rank_follow_up(self.searcher, last.question, query, last_row)
+        if last and last_row is not None and is_follow_up(self.index, ranking, last_row):
+            ranking = FollowUp(self.searcher, ranking, last).ranking()
         return self._reply(ranking, decide(self.index, ranking))
 
     @cached_property

@@ -1,6 +1,5 @@
 """Everything that is derived from the knowledge for searching it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from common.progress import Progress, silent
 from knowledge_base.point import Point
+from knowledge_base.records import grouped
 from qa.encoder import Encoder
 from qa.encoder_input import sentence_texts
 from qa.entries import Entry, cached_clause_key
@@ -93,14 +93,19 @@ class Index:
         return np.where(inside, order.take(places, mode="clip"), -1)[np.argsort(order)]
 
     @cached_property
+    def rows_citing(self) -> dict[str, list[int]]:
+        """By the text of a point, the rows that name its clause."""
+        return grouped((text, row) for row, entry in enumerate(self.entries) for text in entry.cited)
+
+    @cached_property
     def rows_by_id(self) -> dict[str, int]:
         return {entry.point.id: row for row, entry in enumerate(self.entries)}
 
     @cached_property
     def rows_by_clause(self) -> dict[str, list[int]]:
-        rows = defaultdict(list)
-        for row, entry in enumerate(self.entries):
-            # A point may stand under several clauses, such as 第3.1.2条/第3.1.9条.
-            for clause in entry.point.clause.split("/"):
-                rows[cached_clause_key(clause)].append(row)
-        return dict(rows)
+        # A point may stand under several clauses, such as 第3.1.2条/第3.1.9条.
+        return grouped(
+            (cached_clause_key(clause), row)
+            for row, entry in enumerate(self.entries)
+            for clause in entry.point.clause.split("/")
+        )
