@@ -9,8 +9,8 @@ from qa.search import Ranking
 from qa.twins import contradicts, is_negation_of, telling_conditions
 
 # Chosen on held-out documents; see docs/accuracy.md.
-ANSWER_FROM = 0.8
-REFUSE_FROM = 0.58
+ANSWER_FROM = 0.77
+REFUSE_FROM = 0.53
 _MOST_CHOICES = 3
 # Fractions of the best point's share. One that holds as much of the question is a rival with less.
 _RIVAL, _EQUAL_RIVAL, _WORTH_OFFERING = 0.25, 0.05, 0.003
