@@ -1,13 +1,14 @@
 """Mounts a Gradio page so that only its role reaches it, and only by the routes that pages use."""
 
 import re
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from urllib.parse import urlencode
 
 import gradio as gr
 from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.responses import RedirectResponse
-from gradio_client.utils import is_file_obj, is_http_url_like, traverse
+from gradio.utils import get_upload_folder, is_in_or_equal
+from gradio_client.utils import traverse
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -51,16 +52,20 @@ class PageGate:
         return self._app
 
 
-async def _refuse_remote_files(request: Request) -> None:
-    """Gradio would download any input that names a file by its URL."""
+async def _accept_only_uploads(request: Request) -> None:
+    """Gradio would download an input that names a URL, and hand on any path that is not marked as a file."""
 
-    def check(file: dict[str, str]) -> None:
-        if is_http_url_like(file["path"]):
-            raise HTTPException(400, "不接受网址。请上传文件。")
+    def check(file: dict[str, object]) -> None:
+        path = file["path"]
+        if not (isinstance(path, str) and "\0" not in path and is_in_or_equal(path, get_upload_folder())):
+            raise HTTPException(400, "不接受网址或服务器上的路径。请上传文件。")
 
     if request.scope["path"].endswith("/predict"):
-        with suppress(ValueError):
-            traverse(await request.json(), check, is_file_obj)
+        try:
+            body = await request.json()
+        except ValueError:
+            return
+        traverse(body, check, lambda value: isinstance(value, dict) and "path" in value)
 
 
 def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
@@ -92,7 +97,7 @@ def mount(app: FastAPI, blocks: gr.Blocks, path: str, role: Role) -> None:
         path.rstrip("/"),
         app_kwargs={
             "middleware": [Middleware(PageGate, path=path, role=role)],
-            "dependencies": [Depends(_refuse_remote_files)],
+            "dependencies": [Depends(_accept_only_uploads)],
             "exception_handlers": {HTTPException: error_response},
         },
         theme=theme,

@@ -1,5 +1,7 @@
+import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -110,7 +112,8 @@ def test_an_upload_cannot_be_swapped_for_a_file_on_the_server(site):
 
     meta = {"_type": "gradio.FileData"}
     assert "上传的。" in previewed(uploaded, meta=meta)
-    assert "服务器上的文件" not in previewed(own, meta=meta) + previewed(own)
+    for path in (own, Path(uploaded).parent / os.path.relpath(own, Path(uploaded).parent)):
+        assert "不接受" in previewed(path, meta=meta) and "不接受" in previewed(path)
 
 
 def test_an_input_that_names_a_url_is_not_fetched(site):
@@ -118,7 +121,7 @@ def test_an_input_that_names_a_url_is_not_fetched(site):
     handler = next(event for event in events if event["backend_fn"] and len(event["inputs"]) == 1)
     file = {"path": f"{site.url}/health", "meta": {"_type": "gradio.FileData"}}
     response = site.http.post("/gradio_api/run/predict", json={"fn_index": handler["id"], "data": [file]})
-    assert (response.status_code, response.json()["message"]) == (400, "不接受网址。请上传文件。")
+    assert (response.status_code, "不接受网址" in response.json()["message"]) == (400, True)
 
 
 @pytest.mark.parametrize(
