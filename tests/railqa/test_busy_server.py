@@ -39,6 +39,16 @@ def test_a_snapshot_with_a_withdrawn_point_never_stands_in(untrained, large):
     assert before.points[0] not in stand_in.current().points
 
 
+def test_a_model_that_was_just_trained_is_loaded_without_another_process(trained, monkeypatch):
+    models, stand_in = trained.store.models, StandIn(trained.store, LiveIndex(trained.store))
+    before = stand_in.catch_up()
+    monkeypatch.setattr("railqa.stand_in.SLOW_TO_INDEX", 1)
+    monkeypatch.setattr("railqa.stand_in.apart", None)
+    models.add(models.data(1), models.active().info)
+    assert stand_in.current() is before
+    assert stand_in.catch_up().model.id == 2
+
+
 def test_a_large_files_fault_comes_back_as_its_message(untrained, tmp_path):
     (tmp_path / "坏.pdf").write_bytes(b"no" * 200_000)
     with pytest.raises(InputError, match=r"坏\.pdf"):

@@ -221,6 +221,16 @@ def test_a_sign_in_and_a_sign_out_hold_on_every_server(cluster):
     assert statuses() == [401, 401]
 
 
+def test_one_address_that_guesses_passwords_does_not_lock_out_the_others(cluster):
+    def sign_in(address, name, password):
+        form, headers = {"name": name, "password": password}, {"X-Forwarded-For": address}
+        return cluster.servers[0].http.post("/login", data=form, headers=headers).status_code
+
+    names = map(str, count())
+    eventually(lambda: sign_in("192.0.2.1", next(names), "wrong") == 429, 600)
+    assert sign_in("192.0.2.2", "wang", "long enough") == 303
+
+
 def test_changes_and_conversations_reach_the_other_server(cluster):
     first, second = cluster.servers
     choices = cluster.ask("曲线超高最大值是多少", first, conversation="key")["choices"]
