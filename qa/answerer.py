@@ -10,7 +10,7 @@ from qa.answer_types import LIST
 from qa.atoms import BREAK, to_atoms
 from qa.conditions import conditions
 from qa.decision import Decision, decide
-from qa.dialogue import Turn, picked, rejects_all
+from qa.dialogue import Turn, picked, rejects_all, step_asked
 from qa.features import quotable_pieces
 from qa.follow_ups import FollowUp, is_follow_up
 from qa.normalise import normalise
@@ -24,6 +24,7 @@ from qa.twins import spelling, telling_conditions
 MATCHES = 10
 _LONGEST_LABEL = 64
 _MOST_ALIKE = 50
+_NO_FURTHER = "资料里没有：这份文件到这一条就到头了。"
 # Atoms leave these out, yet -2mm and +2mm are different questions.
 _SIGNS = re.compile(r"[-+±<>≤≥](?=\d)")
 
@@ -46,6 +47,8 @@ class Answerer:
             if rejects_all(question):
                 return Reply("not_covered", "资料里没有找到别的答案。请换个说法，或补充条件再问。"), None
         last_row = rows.get(last.point_id) if last else None
+        if last_row is not None and (step := step_asked(question)):
+            return self._step_from(last_row, step)
         stated = self._rows_stating(query)
         if len(stated) == 1:
             return self._settled(query, stated[0])
@@ -69,11 +72,20 @@ class Answerer:
         rows = dict.fromkeys(row for text, row in alike if _SIGNS.findall(normalise(text)) == signs)
         return [row for row in rows if not repeal_note(self.index.point(row))][:MATCHES]
 
+    def _step_from(self, row: int, step: int) -> tuple[Reply, Turn | None]:
+        """The point after or before this one in its document."""
+        other = int(self.index.neighbours[row, 2 if step > 0 else 1])
+        point = self.index.point(row if other < 0 else other)
+        reply, turn = self._settled(self.searcher.parse(point.source), self.index.rows_by_id[point.id])
+        return Reply("not_covered", _NO_FURTHER, reply.matches) if other < 0 else reply, turn
+
     def _settled(self, query: Query, row: int) -> tuple[Reply, Turn | None]:
         """The reply when a person has said which point answers."""
         ranking = self.searcher.rank(query, [row])
         chosen = ranking.evidence.rows == row
         ranking = replace(ranking, shares=np.where(chosen, 1, ranking.shares * 1e-3), absent=0.0)
+        if repeal_note(self.index.point(row)):
+            return self._reply(ranking, Decision("not_covered", ranking.order, repealed=ranking.order[0]))
         return self._reply(ranking, Decision("answered", ranking.order, 1))
 
     def _reply(self, ranking: Ranking, decision: Decision) -> tuple[Reply, Turn | None]:

@@ -17,6 +17,9 @@ _ORDINAL = re.compile(
     r"(?:我?[选要看]|就是?|是)?(?:第([1-3])[个种项条]?|([1-3一二三])[个项号]?|(最后|后面|后)|(前面|前|头))(?:那|一){0,2}[个者]?[吧啊的呀]?"
 )
 _NONE = re.compile(r"(?:都|全)?不(?:是|对)[的啊呀]?|都没有")
+_STEP = re.compile(
+    r"(?:那么?|再|接着)?[看读念说]?([上前下后])[面边]?[那的]?[一1]?条(?:[是说讲]的?[什啥]么?|的?内容)?[呢吧啊]?"
+)
 _FILLER = re.compile(r"^(?:我?[问说]的是|我?[选要]|就?是)|(?:的|那个|那种|那条)*[吧啊呀]?$")
 
 
@@ -61,6 +64,12 @@ def rejects_all(words: str) -> bool:
     return bool(_NONE.fullmatch(_bare(words)))
 
 
+def step_asked(words: str) -> int:
+    """1 for 下一条, -1 for 上一条, and otherwise 0."""
+    found = _STEP.fullmatch(_bare(words))
+    return 0 if found is None else 1 if found[1] in "下后" else -1
+
+
 def picked(words: str, choices: tuple[Choice, ...]) -> Choice | None:
     """The one choice that the words name: by its label, its place, its condition or a phrase of it."""
     bare = _bare(words)
@@ -77,6 +86,8 @@ def picked(words: str, choices: tuple[Choice, ...]) -> Choice | None:
             else 0
         )
         return choices[number] if number < len(choices) else None
+    if bare.endswith("呢"):
+        return None
     phrase = _FILLER.sub("", bare)
     stated = labels(phrase)
     # Words beyond the conditions make a new question of it.

@@ -13,6 +13,7 @@ _ASKING = re.compile(
     r"|能不能|可不可以|行不行|[吗么呢]$"
 )
 _NUMBER = re.compile(r"(?<![a-z\d.])\d+(?:\.\d+)?(?![\d.型号级类])(?:[a-z/·]+)?")
+_MODEL = re.compile(r"[a-z]+\d")
 _LONGEST_SUBJECT = 40
 
 
@@ -26,8 +27,10 @@ def carry_subject(last: str, query: Query) -> tuple[str, str]:
     """What still holds of the last question, and what the follow-up adds. All three are normalised."""
     added = _PRONOUN.sub("", _ENDING.sub("", _OPENING.sub("", query.normalised.strip())))
     replaced = {condition.group for condition in query.conditions}
+    # One model takes the place of another, whatever their letters.
+    names_model = any(_MODEL.match(spelling) for spelling, _ in labels(added))
     for spelling, condition in labels(last):
-        if condition.group in replaced:
+        if condition.group in replaced or (names_model and _MODEL.match(spelling)):
             last = last.replace(spelling, "")
 
     def unless_replaced(number: re.Match[str]) -> str:

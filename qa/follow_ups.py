@@ -20,7 +20,7 @@ from qa.search import Ranking, Searcher
 WEIGHTS_FILE = Path(__file__).parent / "data" / "follow_up.json"
 # A point that lacks this much of the new words, about one whole word, is never a sure answer.
 _LACKING = 0.9
-_KEPT = 0.7
+_KEPT, _UNRELATED = 0.7, 0.25
 _BROUGHT_ALONG = 3
 
 
@@ -33,6 +33,7 @@ def follow_up_features(index: Index, alone: Ranking, last_row: int) -> list[floa
     """Of a question asked alone, with the last answer's point among its candidates."""
     query, rows, best = alone.evidence.query, alone.evidence.rows, alone.order[0]
     last, covered = rows.tolist().index(last_row), alone.evidence.signals.coverage()
+    related = index.rows_citing.get(index.point(last_row).text, []) + index.neighbours[last_row].tolist()
     return [
         1,
         *markers(query),
@@ -43,6 +44,7 @@ def follow_up_features(index: Index, alone: Ranking, last_row: int) -> list[floa
         covered[last],
         covered.max(),
         np.log(alone.shares[last] / alone.shares[best] + 1e-4) / 4,
+        np.log(alone.shares[np.isin(rows, related)].max(initial=0) / alone.shares[best] + 1e-4) / 4,
         alone.confidences[best],
         alone.absent,
         index.point(rows[best]).document == index.point(last_row).document,
@@ -90,8 +92,15 @@ class FollowUp:
         return np.array(columns, np.float32).T
 
     def ranking(self) -> Ranking:
+        """That of the question alone, if its best point wins here too with nothing of the old subject."""
         merged, query = self.merged, self.merged.evidence.query
         scores = self.features() @ np.array(_weights()["ranking"], np.float32)
+        best, old = scores.argmax(), merged.evidence.signals.coverage(slice(self._new_atoms.start))
+        if (
+            old[best] < _UNRELATED
+            and merged.evidence.rows[best] == self._alone.evidence.rows[self._alone.order[0]]
+        ):
+            return self._alone
         shares = np.exp(scores - scores.max())
         shares *= (1 - merged.absent) / shares.sum()
         content = query.necessity[query.content][self._new_atoms].sum()

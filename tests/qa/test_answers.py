@@ -124,6 +124,21 @@ def test_the_last_subject_does_not_answer_something_else(either, second):
     assert either.ask(second, "a").status != "answered"
 
 
+def test_stepping_through_a_document(either):
+    either.ask("安全办法第十二条", "a")
+    assert either.ask("下一条呢", "a").point.id == "burning"
+    assert either.ask("上一条", "a").point.id == "acts"
+    assert "到头了" in either.ask("前面那条", "a").answer
+    either.ask("安全办法第四十一条", "a")
+    assert "不能作为依据" in either.ask("下一条", "a").answer
+
+
+def test_a_new_model_replaces_the_old_one_whatever_its_letters(either):
+    either.knowledge.add(Point("clip-s", "SFC3型扣件的螺栓扭矩应为200N·m。", "线路规则"))
+    either.ask("WJ-7扣件螺栓扭矩多少", "a")
+    assert either.ask("SFC3呢", "a").matches[0].point.id == "clip-s"
+
+
 def test_a_maintainers_glossary_and_a_linked_question_work_at_once(either):
     assert either.ask("小白龙得洗吗").status != "answered"
     either.store.glossary.add([("小白龙", "道砟")])
