@@ -59,10 +59,10 @@ def condition_features(query: Query, verdicts: NDArray[np.uint8]) -> Floats:
     return np.minimum(_OUTCOMES[np.array(is_quantity, np.int8), verdicts].sum(axis=1), 2)
 
 
-def type_flags(types: NDArray[np.integer]) -> Floats:
+def type_flags(types: NDArray[np.int32]) -> Floats:
     return (types[:, None] & _TYPE_BITS > 0).astype(np.float32)
 
 
-def type_features(query: Query, offers: NDArray[np.integer]) -> Floats:
+def type_features(query: Query, offers: NDArray[np.int32]) -> Floats:
     """For each type of answer: 1 if it is asked for and offered, -1 if it is asked for and not offered."""
-    return (2 * type_flags(offers) - 1) * (query.asks & _TYPE_BITS > 0)
+    return np.multiply(2 * type_flags(offers) - 1, query.asks & _TYPE_BITS > 0)

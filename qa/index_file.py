@@ -5,6 +5,7 @@ import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class IndexFile:
 
     def save(self, index: Index) -> None:
         postings = index.postings
-        arrays = index.layout.arrays() | {
+        arrays: dict[str, Any] = index.layout.arrays() | {
             "keys": postings.keys,
             "counts": postings.counts,
             "sounds": index.sounds,

@@ -17,6 +17,8 @@ from qa.normalise import normalise
 from qa.splitting import Kind, split_entry
 
 Integers = NDArray[np.int64]
+# An array with named fields.
+Records = NDArray[Any]
 _POINT = np.dtype([("fingerprint", "u8"), ("sentences", "i4")])
 _SENTENCE = np.dtype([("kind", "i1"), ("pieces", "i4")])
 _PIECE = np.dtype([("start", "i4"), ("end", "i4"), ("offers", "i4"), ("atoms", "i4"), ("conditions", "i4")])
@@ -41,10 +43,10 @@ def ranges(starts: Integers, ends: Integers) -> Integers:
 class Layout:
     """Each level counts the rows that it holds in the next. Every piece ends in a break."""
 
-    points: NDArray[np.void]
-    sentences: NDArray[np.void]
-    pieces: NDArray[np.void]
-    conditions: NDArray[np.void]
+    points: Records
+    sentences: Records
+    pieces: Records
+    conditions: Records
     codes: NDArray[np.uint32]
     # For each atom, the token of the word that it lies in.
     words: NDArray[np.int32]
@@ -118,7 +120,8 @@ class Layout:
 
 
 def analyse(entries: Sequence[Entry], lexicon: Lexicon) -> Layout:
-    points, sentences, pieces, found, texts = [], [], [], [], []
+    points, sentences, pieces, texts = [], [], [], []
+    found: list[tuple[float, ...]] = []
     words = [np.zeros(0, np.int32)]
     for entry in entries:
         split = split_entry(entry)

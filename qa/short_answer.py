@@ -10,12 +10,13 @@ from qa.reply import Span
 
 LONGEST_ANSWER = 120
 # Up to this length an answer also takes its subject, or its whole sentence, to read well.
-_COMFORTABLE = 48
+_COMFORTABLE = 44
 # A further piece must add this much chance of holding the answer for each character that it adds.
 _WORTH_A_CHARACTER = 0.006
 _MOST_TRIED, _NEGLIGIBLE = 8, 0.04
 # A piece this short means nothing without its subject.
 _FRAGMENT = 12
+_SHORT_LEAD_IN = 24
 _TRIMMED = " \t\n\u3000，,；;、"
 _PROHIBITION = re.compile(r"禁止|严禁|不[得准应宜予许能可]|未经|无[权需须]|除(?!名|锈|雪|冰|草).*外")
 _CONDITION = re.compile(
@@ -57,6 +58,11 @@ def quote(
     words = "…".join(text[start:end] for start, end in marks)
     # A list that does not fit must not look complete.
     return ShortAnswer(words if whole or len(words) == limit else words + "…", tuple(marks))
+
+
+def _is_telling(lead_in: str) -> bool:
+    """A long opening of a list is left to the whole point, unless it may turn an item's meaning round."""
+    return len(lead_in.strip()) <= _SHORT_LEAD_IN or bool(re.search("[不无未非免除禁]", lead_in))
 
 
 class _Quoter:
@@ -168,7 +174,8 @@ class _Quoter:
             after[:1] if _CONDITION.search(words) or not words.rstrip().endswith(tuple("，,")) else []
         )
         subject = [other for other in before[:1] if len(words) <= _FRAGMENT or self.pieces[other].is_specific]
-        return limits, consequence + lead_in[-1:] + conditions + subject
+        heading = [other for other in lead_in[-1:] if _is_telling(self._words(other))]
+        return limits, consequence + heading + conditions + subject
 
     def _lead_in(self, number: int) -> list[int]:
         """The pieces of the sentence that opens the list that this sentence is in."""

@@ -1,6 +1,7 @@
 """How each atom of the question is matched in each piece of the candidate points."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,7 +97,7 @@ def _top_idf(index: Index) -> float:
     return float(np.log(2 * len(index.entries) + 2))
 
 
-def _positions(wanted: NDArray[np.integer], found: NDArray[np.integer]) -> Bits:
+def _positions(wanted: NDArray[Any], found: NDArray[Any]) -> Bits:
     """For each found value, a bit for each place where the question has it. 0 matches nothing."""
     masks = {0: 0}
     for place, value in enumerate(wanted.tolist()):
@@ -128,8 +129,8 @@ def _exact(
     bits[3:] |= bits[3:] << _ONE
     bits[3:5] |= bits[3:5] << _ONE
     bits[4] |= bits[4] << np.uint64(2)
-    found = np.unpackbits(bits[..., None].view(np.uint8), axis=-1, count=len(codes), bitorder="little")
-    found = found.astype(np.float32)
+    flags = np.unpackbits(bits[..., None].view(np.uint8), axis=-1, count=len(codes), bitorder="little")
+    found = flags.astype(np.float32)
     # A word is matched when every pair in it is, or its only atom.
     same_word = (word_of_atom[:, None] == word_of_atom).astype(np.float32)
     is_last = np.append(word_of_atom[1:] != word_of_atom[:-1], True)

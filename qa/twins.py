@@ -3,16 +3,16 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qa.conditions import BARE, SPEED, Condition, labels
 from qa.index import Index
+from qa.layout import Records
 from qa.normalise import normalise
 from qa.search import Evidence
 from qa.signals import SIGNALS
 
 
-def _stated(evidence: Evidence, place: int) -> NDArray[np.void]:
+def _stated(evidence: Evidence, place: int) -> Records:
     layout = evidence.signals.layout
     return layout.conditions[layout.point_conditions[place] : layout.point_conditions[place + 1]]
 

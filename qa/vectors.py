@@ -36,7 +36,8 @@ class VectorIndex:
         self._exact.add_sa_codes(np.ascontiguousarray(halves).view(np.uint8))
         self._coded = self._with_every_code(coded) if len(self) > EXACT_UP_TO else None
         if self._coded is not None:
-            self._approximate = faiss.IndexRefine(faiss.IndexPQFastScan(self._coded), self._exact)
+            scan = faiss.IndexPQFastScan(self._coded)  # type: ignore[arg-type]
+            self._approximate = faiss.IndexRefine(scan, self._exact)
             # Keeps recall level as the index grows: a shortlist of 460 for 77,000 vectors.
             self._approximate.k_factor = max(4, len(self) ** 0.5 / 60)
 
@@ -56,7 +57,7 @@ class VectorIndex:
 
     def updated(self, kept: Integers, added: Sequence[Halves]) -> "VectorIndex":
         """An index of the rows kept, followed by the vectors added."""
-        coded = None
+        coded: Any = None
         if self._coded is not None:
             coded = faiss.clone_index(self._coded)
             coded.reset()
@@ -70,7 +71,7 @@ class VectorIndex:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "VectorIndex":
-        coded = faiss.deserialize_index(arrays["vector_codes"]) if "vector_codes" in arrays else None
+        coded: Any = faiss.deserialize_index(arrays["vector_codes"]) if "vector_codes" in arrays else None
         return cls(arrays["vectors"], coded)
 
     def nearest(self, query: Vectors, count: int, exact: bool = False) -> tuple[Integers, Vectors]:

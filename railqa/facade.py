@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Self
 
-from common.errors import InputError
+from common.errors import InputError, ModelError
 from common.progress import Progress, silent
 from common.settings import Settings, find_home
 from knowledge_base.database import AlreadyTraining
@@ -229,8 +229,14 @@ class RailQA:
 
     def fetch_models(self, progress: Progress = silent) -> None:
         """Download and prepare the teacher and the speech models. Nothing else uses the network."""
-        self.training.fetch_teacher(progress)
-        self.voice.fetch(progress)
+        failures = []
+        for fetch in (self.training.fetch_teacher, self.voice.fetch):
+            try:
+                fetch(progress)
+            except ModelError as error:
+                failures.append(str(error))
+        if failures:
+            raise ModelError("\n".join(failures))
 
     def _filled(self) -> Snapshot:
         snapshot = self._snapshot()

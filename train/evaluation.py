@@ -133,7 +133,7 @@ def ranking_figures(covered: Sequence[Outcome], name: str) -> Figures:
 
 def _threshold_refusals(covered: Sequence[Outcome], absent: Sequence[Outcome], name: str) -> Figures:
     """A channel makes no decision, so it is given the threshold that refuses a tenth of the answerable."""
-    threshold = np.quantile([outcome.best_scores[name] for outcome in covered], 0.1) if covered else None
+    threshold = float(np.quantile([o.best_scores[name] for o in covered], 0.1)) if covered else None
     return {
         key: None if threshold is None else _share([o.best_scores[name] < threshold for o in outcomes])
         for key, outcomes in (("unanswerable_refused", absent), ("answerable_refused", covered))

@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
+
 from train.paddle_setup import paddle
 
 # The shape and type of each argument of `forward`, by name. None is a dimension of any size.
@@ -15,7 +17,7 @@ def to_onnx(network: paddle.nn.Layer, inputs: Inputs) -> bytes:
     import paddle2onnx
 
     network.eval()
-    specs = [paddle.static.InputSpec(shape, dtype, name) for name, (shape, dtype) in inputs.items()]
+    specs = [paddle.static.InputSpec(shape, np.dtype(dtype), name) for name, (shape, dtype) in inputs.items()]
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         stem = Path(folder) / "network"

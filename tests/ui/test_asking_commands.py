@@ -21,13 +21,17 @@ def test_ask_prints_the_answer_the_point_and_the_source_without_paddle(trained_h
         text,
         "",
         "道砟的材质",
-        text,
         "",
         "出处：《线路规则》第3.2.1条 [ballast]",
     ]
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "faiss" in imported
     assert not imported & {"paddle", "gradio", "torch"}
+
+
+def test_a_part_of_a_point_is_followed_by_the_whole(trained_home):
+    answer, whole, _ = railqa(trained_home, "ask", "动车上能抽烟吗").stdout.split("\n\n")
+    assert ("风筝" in answer, "风筝" in whole) == (False, True)
 
 
 def test_a_refusal_names_no_source(trained_home):

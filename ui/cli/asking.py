@@ -45,12 +45,9 @@ def ask(
 def _describe(reply: Reply) -> str:
     lines = [reply.answer]
     if point := reply.point:
-        lines += [
-            "",
-            *filter(None, [point.title, _marked(reply, point.text)]),
-            "",
-            f"出处：{point.source} [{point.id}]",
-        ]
+        details = "" if point.text == reply.answer else _marked(reply, point.text)
+        paragraphs = ["\n".join(filter(None, [point.title, details])), f"出处：{point.source} [{point.id}]"]
+        lines += [f"\n{paragraph}" for paragraph in paragraphs if paragraph]
     for number, choice in enumerate(reply.choices, 1):
         lines += [f"{number}. {choice.label}", f"   出处：{choice.point.source} [{choice.point.id}]"]
     return "\n".join(lines)
