@@ -1,5 +1,6 @@
 """HTML from templates, which escape every value."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -50,6 +51,12 @@ def marked_cells(row: TableRow, text: str, marks: Sequence[Span]) -> list[Markup
     return cells
 
 
+def answer_blocks(answer: str) -> list[object]:
+    """A short answer as blocks, if it quotes a table's rows with their heading."""
+    found: list[object] = list(blocks(re.sub(r"…(?=\|)|(?<=\|)…", "\n", answer)))
+    return found if any(isinstance(block, Table) and block.rows for block in found) else []
+
+
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -60,6 +67,7 @@ _templates = Environment(
 )
 _templates.globals.update(
     blocks=blocks,
+    answer_blocks=answer_blocks,
     quantities_in=quantities_in,
     marked=marked,
     marked_cells=marked_cells,

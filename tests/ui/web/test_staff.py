@@ -45,7 +45,8 @@ def test_an_answer_with_its_source_neighbours_references_and_rating(site, chat):
 
     ask(page, "罚款").get_by_text("引用：第1条").click()
     expect(page.locator(".opened").nth(1)).to_contain_text("1435mm")
-    expect(ask(page, "扣件扭矩").locator("tbody tr").last.locator("td")).to_have_text(["乙型", "250"])
+    expect(ask(page, "乙型扣件的扭矩是多少").locator(".answer td")).to_have_text(["乙型", "250"])
+    expect(ask(page, "扣件扭矩").locator(".clause tbody tr").last.locator("td")).to_have_text(["乙型", "250"])
 
     refusal = ask(page, "红烧肉怎么做好吃")
     expect(refusal).to_contain_text("资料里没有")

@@ -14,7 +14,10 @@ QUESTION = Path(__file__).parents[2] / "speech" / "gauge_question.flac"
 COUNT_SOUNDS = """
 window.played = [];
 const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (when) { played.push(this.buffer.duration); start.call(this, when); };
+AudioBufferSourceNode.prototype.start = function (when) {
+  played.push(this.buffer.duration);
+  start.call(this, when);
+};
 """
 
 
