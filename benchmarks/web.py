@@ -32,7 +32,9 @@ def timed(page: Page, selector: str, act: Callable[[], object]) -> float:
     page.wait_for_timeout(300)
     page.evaluate(_STOPWATCH, selector)
     act()
-    return page.evaluate("elapsed")
+    return page.evaluate(
+        "Promise.race([elapsed, new Promise((_, fail) => setTimeout(fail, 120000, 'no reply'))])"
+    )
 
 
 def show(name: str, times: list[float]) -> None:
