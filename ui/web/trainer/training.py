@@ -8,6 +8,8 @@ from ui.web.page import POLL_SECONDS, Event, Page, Updates, showing, view
 from ui.web.rendering import render
 
 _EPOCH, _LOSS, _ACCURACY = "轮次", "损失", "验证集成对准确率"
+# Guessing gets half of the pairs right.
+_LIMITS: dict[str, list[float | None]] = {_LOSS: [0, None], _ACCURACY: [0.5, 1]}
 
 
 class Training:
@@ -19,8 +21,7 @@ class Training:
                 gr.LinePlot(
                     x=_EPOCH, y=name, title=name, y_lim=limits, height=220, min_width=300, show_label=False
                 )
-                # Guessing gets half of the pairs right.
-                for name, limits in ((_LOSS, None), (_ACCURACY, [0.5, 1]))
+                for name, limits in _LIMITS.items()
             ]
         self._models = view("activate", elem_id="models")
         self._timer = gr.Timer(POLL_SECONDS, active=False)
