@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from functools import cached_property
 
+import faiss
 import numpy as np
 from numpy.typing import NDArray
 
@@ -59,7 +60,9 @@ class Encoder:
     @cached_property
     def _tokens(self) -> tuple[Vectors, Vectors]:
         """Each token's vector as a direction and a length."""
-        vectors = self.table.astype(np.float32)
+        # FAISS widens the numbers several times as fast as NumPy does.
+        halves = faiss.ScalarQuantizer(self.table.shape[1], faiss.ScalarQuantizer.QT_fp16)
+        vectors = halves.decode(self.table.view(np.uint8))
         lengths = _lengths(vectors)
         return np.divide(vectors, lengths, out=vectors), lengths
 

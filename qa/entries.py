@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from knowledge_base.clauses import clause_key, references
 from knowledge_base.point import Point
+from knowledge_base.records import grouped
 
 _MOST_CITED = 12
 ITEM = re.compile(
@@ -53,8 +53,11 @@ class Entry(NamedTuple):
 cached_clause_key = lru_cache(maxsize=1 << 14)(clause_key)
 
 
-@lru_cache(maxsize=1 << 16)
+# Large enough for every point of a home, or each update would read them all again.
+@lru_cache(maxsize=1 << 18)
 def _cited_clauses(text: str) -> tuple[str, ...]:
+    if "条" not in text and "." not in text:
+        return ()
     return tuple(key for cited in references(text) if not cited.document for key in cited.clauses)
 
 
@@ -73,18 +76,15 @@ def _inherited_subjects(points: Sequence[Point]) -> Iterator[str]:
 
 
 def make_entries(points: Sequence[Point], links: Iterable[tuple[str, str]] = ()) -> list[Entry]:
-    linked = defaultdict(list)
-    for question, point_id in links:
-        linked[point_id].append(question)
-    by_clause = defaultdict(list)
-    for point in points:
-        by_clause[point.document, cached_clause_key(point.clause)].append(point)
-
+    linked = grouped((point_id, question) for question, point_id in links)
+    by_clause = grouped(((point.document, cached_clause_key(point.clause)), point) for point in points)
     entries = []
     for point, subject in zip(points, _inherited_subjects(points), strict=True):
-        keys = _cited_clauses(point.text) if "条" in point.text or "." in point.text else ()
         cited = [
-            other.text for key in keys for other in by_clause.get((point.document, key), ()) if other != point
+            other.text
+            for key in _cited_clauses(point.text)
+            for other in by_clause.get((point.document, key), ())
+            if other != point
         ]
         statements = filter(None, (point.title, *point.questions, *linked.get(point.id, ())))
         entries.append(Entry(point, tuple(statements), tuple(dict.fromkeys(cited))[:_MOST_CITED], subject))

@@ -41,7 +41,7 @@ class Index:
     @classmethod
     def empty(cls, lexicon: Lexicon, encoder: Encoder | None = None) -> "Index":
         layout = analyse([], lexicon)
-        vectors = VectorIndex(np.zeros((0, encoder.width), np.float16)) if encoder else None
+        vectors = VectorIndex([np.zeros((0, encoder.width), np.float16)]) if encoder else None
         return cls(lexicon, sound_table(), layout, Postings.build(layout, sound_table()), encoder, vectors)
 
     def holding(self, entries: Sequence[Entry], progress: Progress = silent) -> "Index":

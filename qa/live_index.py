@@ -50,6 +50,7 @@ class LiveIndex:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._snapshot: Snapshot | None = None
+        self._stored: tuple[str, list[Point]] = ("", [])
         self._lock = Lock()
 
     @property
@@ -66,6 +67,13 @@ class LiveIndex:
                 raise
             return self._snapshot
 
+    def stored_points(self, revision: str) -> list[Point]:
+        """The store's points, read once for each revision whether or not they are indexed yet."""
+        stored = self._stored
+        if stored[0] != revision:
+            stored = self._stored = (revision, self._store.points())
+        return stored[1]
+
     def _refreshed(self, progress: Progress) -> Snapshot:
         snapshot = self._snapshot
         if snapshot and snapshot.revision == self._store.revision():
@@ -78,7 +86,7 @@ class LiveIndex:
 
     def _build(self, revision: str, progress: Progress) -> Snapshot:
         store, old = self._store, self._snapshot
-        model, points = store.models.active(), store.points()
+        model, points = store.models.active(), self.stored_points(revision)
         start = old.answerer.index if old and old.model == model else None
         encoder = start.encoder if start else load_encoder(store)
         file = SharedIndexFile(store, encoder)

@@ -4,10 +4,14 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+from knowledge_base.clauses import number_value
+
 _DIGITS = "零〇一幺二两三四五六七八九"
 _TO_DIGITS = str.maketrans(_DIGITS, "0011223456789")
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _NUMERAL = rf"[{_DIGITS}十][{_DIGITS}十百千万亿]*(?:点[{_DIGITS}]+[万亿]?)?"
+_GROUP = "((?:_千)?(?:零?_百)?(?:零?_?十)?(?:[零〇]?_)?)".replace("_", "[一二两三四五六七八九]")
+_WELL_FORMED = re.compile(f"(?:{_GROUP}亿)?(?:{_GROUP}万)?{_GROUP}")
 # After these a single numeral is a number; elsewhere it is part of a word, such as 一般 or 三角坑.
 _COUNTED = (
     "毫米|厘米|公分|公里|千米|公斤|千克|千牛|千帕|千伏|米|吨|牛|伏|度|元|块钱|倍|年|个月|个?工作日|个?小时|个?钟头|"
@@ -72,9 +76,15 @@ def _spell(numeral: str) -> str:
         return f"{_spell(whole)}.{decimals.translate(_TO_DIGITS)}"
     if not any(character in _SCALES for character in whole):
         return whole.translate(_TO_DIGITS)
-    import cn2an
-
-    try:
-        return _plain(Decimal(str(cn2an.cn2an(whole.replace("幺", "一"), "normal"))))
-    except (ValueError, KeyError, IndexError):
+    whole = whole.replace("幺", "一")
+    groups = _WELL_FORMED.fullmatch(whole)
+    if groups is None:
         return numeral
+    # 三百五 leaves out its last scale, which is the next one down.
+    elided = whole[-1] in _DIGITS and whole[-2] in _SCALES
+    rest = number_value(whole[-1]) * (_SCALES[whole[-2]] // 10 - 1) if elided else 0
+    values = (
+        number_value(group or "") * scale
+        for group, scale in zip(groups.groups(), (10**8, 10**4, 1), strict=True)
+    )
+    return str(sum(values) + rest)

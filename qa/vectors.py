@@ -27,13 +27,16 @@ def _codes_in(index: faiss.IndexFlatCodes) -> NDArray[np.uint8]:
 class VectorIndex:
     """Never changed once made, so threads may search it while the next one is built."""
 
-    def __init__(self, halves: Halves, coded: faiss.IndexPQ | None = None) -> None:
-        """`coded` may hold the short codes of the first rows already."""
-        self.width = halves.shape[1]
+    def __init__(self, parts: Sequence[Halves], coded: faiss.IndexPQ | None = None) -> None:
+        """Holds the parts one after another. `coded` may hold the short codes of the first rows already."""
+        self.width = parts[0].shape[1]
         self._exact = faiss.IndexScalarQuantizer(
             self.width, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
         )
-        self._exact.add_sa_codes(np.ascontiguousarray(halves).view(np.uint8))
+        # Filled in place, since copying is most of the time that an update takes.
+        self._exact.ntotal = sum(map(len, parts))
+        self._exact.codes.resize(len(self) * self._exact.code_size)
+        np.concatenate(parts, out=self._halves())
         self._coded = self._with_every_code(coded) if len(self) > EXACT_UP_TO else None
         if self._coded is not None:
             scan = faiss.IndexPQFastScan(self._coded)  # type: ignore[arg-type]
@@ -62,7 +65,11 @@ class VectorIndex:
             coded = faiss.clone_index(self._coded)
             coded.reset()
             coded.add_sa_codes(_codes_in(self._coded)[kept])
-        return VectorIndex(np.concatenate([self._halves()[kept], *added]), coded)
+        runs = np.split(kept, np.flatnonzero(np.diff(kept) != 1) + 1)
+        halves = self._halves()
+        return VectorIndex(
+            [halves[:0], *(halves[run[0] : run[-1] + 1] for run in runs if len(run)), *added], coded
+        )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Valid for as long as this index lives. FAISS's own files cannot have a Chinese path on Windows."""
@@ -72,7 +79,7 @@ class VectorIndex:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "VectorIndex":
         coded: Any = faiss.deserialize_index(arrays["vector_codes"]) if "vector_codes" in arrays else None
-        return cls(arrays["vectors"], coded)
+        return cls([arrays["vectors"]], coded)
 
     def nearest(self, query: Vectors, count: int, exact: bool = False) -> tuple[Integers, Vectors]:
         """At most `count` rows and their cosines, best first."""

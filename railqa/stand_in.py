@@ -45,7 +45,7 @@ class StandIn:
         with self._judging:
             revision = self._store.revision()
             if self._verdict[:2] != (last.revision, revision):
-                points = self._store.points()
+                points = self._index.stored_points(revision)
                 indexed = len(last.points) if last.model == self._store.models.active() else 0
                 is_slow = bool(last.points) and len(points) - indexed >= SLOW_TO_INDEX
                 self._verdict = (last.revision, revision, is_slow and set(points).issuperset(last.points))

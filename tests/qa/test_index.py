@@ -31,7 +31,7 @@ def test_bm25_agrees_with_bm25s():
 
 def test_faiss_agrees_with_a_dot_product_and_pads_nothing():
     vectors = unit_length(np.random.default_rng(0).standard_normal((7, 32), np.float32))
-    rows, cosines = VectorIndex(vectors.astype(np.float16)).nearest(vectors[3], 100)
+    rows, cosines = VectorIndex([vectors.astype(np.float16)]).nearest(vectors[3], 100)
     assert rows.tolist() == np.argsort(-vectors @ vectors[3]).tolist()
     np.testing.assert_allclose(cosines, vectors[rows] @ vectors[3], atol=2e-3)
 
@@ -42,7 +42,7 @@ def test_a_large_index_finds_what_the_exact_one_does_after_an_update_and_a_reloa
     noise = random.standard_normal((EXACT_UP_TO + 2000, 64), np.float32)
     vectors = unit_length(topics[random.integers(200, size=len(noise))] + noise)
     halves = vectors.astype(np.float16)
-    updated = VectorIndex(halves[:-500]).updated(np.arange(300, len(halves) - 500), [halves[-500:]])
+    updated = VectorIndex([halves[:-500]]).updated(np.arange(300, len(halves) - 500), [halves[-500:]])
     assert "vector_codes" in updated.arrays()
     index = VectorIndex.from_arrays(updated.arrays())
     found = [

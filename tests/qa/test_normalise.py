@@ -75,3 +75,11 @@ def test_lines_stay_lines(lines):
     normalised = normalise("\n".join(lines))
     assert normalised.count("\n") == len(lines) - 1
     assert all(atom == BREAK or atom >= "一" for atom in to_atoms(normalised))
+
+
+@pytest.mark.parametrize(
+    ("spoken", "written"),
+    [("三百五", "350"), ("一万二", "12000"), ("两千零五", "2005"), ("十五", "15"), ("二三十", "二三十")],
+)
+def test_a_scale_left_out_is_the_next_one_down(spoken, written):
+    assert normalise(spoken + "元") == written + "元"
