@@ -1,9 +1,11 @@
 import re
+import shlex
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
+from typer.testing import CliRunner
 
 from railqa import Settings
 from ui.cli import app
@@ -35,7 +37,17 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
+
+
+def test_the_readmes_commands_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = re.findall(r"^railqa ((?:template|import|ask) [^#\n]*)", PAGES[ROOT / "README.md"], re.MULTILINE)
+    results = [CliRunner().invoke(app, [*shlex.split(line), "--home", "home"]) for line in lines]
+    assert [result.exit_code for result in results] == [0, 0, 0]
+    assert "1435" in results[-1].stdout
 
 
 def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
