@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 
 from qa.index import Index
+from qa.mismatch import is_mismatch
 from qa.repeal import repeal_note
 from qa.reply import Status
 from qa.search import Ranking
-from qa.twins import contradicts, is_negation_of, telling_conditions
+from qa.twins import is_negation_of, telling_conditions
 
 # Chosen on held-out documents; see docs/accuracy.md.
 ANSWER_FROM = 0.77
 REFUSE_FROM = 0.53
-_MOST_CHOICES = 3
+MOST_CHOICES = 3
+_LEADING = 0.62
+# A point that holds this much of a question, such as a bare 标准轨距, is always worth offering.
+_WHOLE = 0.95
 # Fractions of the best point's share. One that holds as much of the question is a rival with less.
 _RIVAL, _EQUAL_RIVAL, _WORTH_OFFERING = 0.25, 0.05, 0.003
 
@@ -29,17 +33,20 @@ class Decision:
 def decide(index: Index, ranking: Ranking) -> Decision:
     order, shares = ranking.order, ranking.shares
     points = [index.point(row) for row in ranking.evidence.rows]
-    repealed = [place for place in order[: _MOST_CHOICES + 2] if repeal_note(points[place])]
+    repealed = [place for place in order[: MOST_CHOICES + 2] if repeal_note(points[place])]
     current = [place for place in order if place not in repealed]
     # Between the chance that no point answers, and the chance that none of those to be offered does.
-    doubt = (ranking.absent + 1 - shares[order[:_MOST_CHOICES]].sum()) / 2
-    if not current or doubt >= REFUSE_FROM:
+    doubt = (ranking.absent + 1 - shares[order[:MOST_CHOICES]].sum()) / 2
+    if not current or (doubt >= REFUSE_FROM and ranking.evidence.signals.coverage()[order[0]] < _WHOLE):
         return Decision("not_covered", order)
     best, sure = current[0], ranking.confidences[current[0]] >= ANSWER_FROM
     if best != order[0] and not sure:
         return Decision("not_covered", order, repealed=order[0])
-    offered = [place for place in current[:_MOST_CHOICES] if shares[place] >= _WORTH_OFFERING * shares[best]]
-    if sure and not contradicts(ranking.evidence, best) and not _has_twin(ranking, offered):
+    offered = [place for place in current[:MOST_CHOICES] if shares[place] >= _WORTH_OFFERING * shares[best]]
+    # Copies of one text, such as a clause that two documents share, do not compete.
+    same = [place for place in offered if points[place].text == points[best].text]
+    leads = shares[same].sum() >= _LEADING * (shares[current].sum() + ranking.absent)
+    if sure and leads and not is_mismatch(ranking.evidence, best) and not _has_twin(ranking, offered):
         return Decision("answered", current + repealed, 1)
     return Decision("clarify", current + repealed, len(offered))
 

@@ -16,6 +16,10 @@ FORGET_AFTER_SECONDS = 30 * 60
 _ORDINAL = re.compile(
     r"(?:我?[选要看]|就是?|是)?(?:第([1-3])[个种项条]?|([1-3一二三])[个项号]?|(最后|后面|后)|(前面|前|头))(?:那|一){0,2}[个者]?[吧啊的呀]?"
 )
+_ANY_ORDINAL = re.compile(
+    r"(?:我?[选要看]|就是?|是)?(?:第\d+[个种项]?|\d个?都要|[一二三四五六七八九])[吧啊的呀呢]?"
+)
+_NOT_THAT = re.compile(r"(?:我?[问说]的)?(?:不是|不要|不对,?不是)([^,]{1,12})")
 _NONE = re.compile(r"(?:都|全)?不(?:是|对)[的啊呀]?|都没有")
 _STEP = re.compile(
     r"(?:那么?|再|接着)?[看读念说]?([上前下后])[面边]?[那的]?[一1]?条(?:[是说讲]的?[什啥]么?|的?内容)?[呢吧啊]?"
@@ -62,6 +66,17 @@ def _bare(words: str) -> str:
 
 def rejects_all(words: str) -> bool:
     return bool(_NONE.fullmatch(_bare(words)))
+
+
+def is_ordinal(words: str) -> bool:
+    """Whether the words can only be a reply to choices, as 第二个 or 两个都要."""
+    return bool(_ANY_ORDINAL.fullmatch(_bare(words)))
+
+
+def turned_down(words: str) -> str:
+    """What follows 不是 or 不要, or else nothing."""
+    found = _NOT_THAT.fullmatch(_bare(words))
+    return found[1] if found else ""
 
 
 def step_asked(words: str) -> int:

@@ -20,7 +20,7 @@ from qa.search import Ranking, Searcher
 WEIGHTS_FILE = Path(__file__).parent / "data" / "follow_up.json"
 # A point that lacks this much of the new words, about one whole word, is never a sure answer.
 _LACKING = 0.9
-_KEPT, _UNRELATED = 0.7, 0.25
+_KEPT, _SWAPPED, _UNRELATED = 0.7, 0.75, 0.25
 _BROUGHT_ALONG = 3
 
 
@@ -72,7 +72,11 @@ class FollowUp:
         subject, added = carry_subject(last.question, alone.evidence.query)
         self.merged = searcher.rank(searcher.parse(f"{subject},{added}"), wanted)
         self._new_atoms = slice(len(to_atoms(normalise(subject)).replace(BREAK, "")), None)
-        self._covered = self.merged.evidence.signals.coverage(self._new_atoms)
+        signals = self.merged.evidence.signals
+        self._covered, self._old = (
+            signals.coverage(self._new_atoms),
+            signals.coverage(slice(self._new_atoms.start)),
+        )
 
     def features(self) -> NDArray[Any]:
         """By candidate and feature."""
@@ -83,6 +87,8 @@ class FollowUp:
             np.log(_conditional(self.merged) + 1e-6),
             np.log([by_itself.get(row, 0) + 1e-3 for row in rows.tolist()]),
             self._covered,
+            self._old,
+            self._old * (not alone.evidence.query.asks),
             rows == self._last,
             near[:, 1] | near[:, 2],
             near[:, 0] | near[:, 3],
@@ -92,22 +98,26 @@ class FollowUp:
         return np.array(columns, np.float32).T
 
     def ranking(self) -> Ranking:
-        """That of the question alone, if its best point wins here too with nothing of the old subject."""
-        merged, query = self.merged, self.merged.evidence.query
+        """That of the question alone, if the old subject or the new words turn out to play no part."""
+        merged, alone, covered, old = self.merged, self._alone, self._covered, self._old
+        query, rows, asked = merged.evidence.query, merged.evidence.rows, alone.evidence.query
         scores = self.features() @ np.array(_weights()["ranking"], np.float32)
-        best, old = scores.argmax(), merged.evidence.signals.coverage(slice(self._new_atoms.start))
-        if (
-            old[best] < _UNRELATED
-            and merged.evidence.rows[best] == self._alone.evidence.rows[self._alone.order[0]]
-        ):
-            return self._alone
+        best, content = scores.argmax(), query.necessity[query.content][self._new_atoms].sum()
+        stands_alone = content > 2 * _LACKING and rows[best] == alone.evidence.rows[alone.order[0]]
+        if stands_alone and old[best] < _UNRELATED:
+            return alone
+        if covered[best] < _UNRELATED and not any(markers(asked)) and (content > _LACKING or not asked.asks):
+            return alone
         shares = np.exp(scores - scores.max())
         shares *= (1 - merged.absent) / shares.sum()
-        content = query.necessity[query.content][self._new_atoms].sum()
-        lacks = (self._covered < 0.5) & ((1 - self._covered) * content > _LACKING)
+        # A follow-up that asks nothing new, as 窄轨呢, stands or falls by the words that it swaps in.
+        lacks_new = (
+            (covered < 0.5) & ((1 - covered) * content > _LACKING) if asked.asks else covered < _SWAPPED
+        )
+        lacks_old = (old < _KEPT * old[rows == self._last]) & ~np.isin(rows, self._citing)
         # A point that the new words do not favour loses the confidence that the old ones gave it.
         confidences = np.maximum(shares, merged.confidences * (shares >= _KEPT * merged.shares))
-        return replace(merged, shares=shares, confidences=np.where(lacks, 0, confidences))
+        return replace(merged, shares=shares, confidences=np.where(lacks_new | lacks_old, 0, confidences))
 
 
 def _conditional(ranking: Ranking) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +44,10 @@ class Glossary:
             for spoken in spoken_forms:
                 known = self.formal_of.setdefault(spoken, [])
                 known += [form for form in formal_forms if form and form != spoken and form not in known]
+
+    @cached_property
+    def formal(self) -> set[str]:
+        return {form for forms in self.formal_of.values() for form in forms}
 
     def spoken_of(self) -> dict[str, list[str]]:
         inverse: dict[str, list[str]] = {}

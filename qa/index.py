@@ -16,6 +16,7 @@ from qa.encoder_input import sentence_texts
 from qa.entries import Entry, cached_clause_key
 from qa.layout import Integers, Layout, analyse
 from qa.lexicon import Lexicon
+from qa.normalise import normalise
 from qa.postings import Postings
 from qa.sounds import sound_table
 from qa.vectors import VectorIndex
@@ -96,6 +97,11 @@ class Index:
     def rows_citing(self) -> dict[str, list[int]]:
         """By the text of a point, the rows that name its clause."""
         return grouped((text, row) for row, entry in enumerate(self.entries) for text in entry.cited)
+
+    @cached_property
+    def documents(self) -> dict[str, str]:
+        """Each document's title, and its normalised form."""
+        return {title: normalise(title) for title in {entry.point.document for entry in self.entries}}
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:

@@ -15,6 +15,10 @@ _ROMAN_NUMERAL = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d00|,\d{3}(?=,000))+(?<=000)(?![\d,])")
 _CODE_HYPHEN = re.compile(r"(?<=[a-z])(?<!\dm)(?<!mm)(?<!/h) ?[-—–_杠] ?(?=[\d一二三四五六七八九十])")
+# A code as a recogniser spells it: w j 8.
+_SPELT_CODE = re.compile(
+    r"(?<![a-z\d/(])(?:(?<![a-z\d/(] )[a-z](?: [a-z]){1,4}(?![a-z]) ?|(?![kmc])[a-z]{2,4} (?=\d))"
+)
 _CHINESE_GAP = re.compile(r"(?<=[一-鿿])[ \t]+|[ \t]+(?=[一-鿿])")
 _UNITS = {
     "平方毫米": "mm2", "平方米": "m2", "立方米": "m3", "毫米": "mm", "厘米": "cm", "公分": "cm",
@@ -41,6 +45,8 @@ def normalise(text: str) -> str:
     """Simplified characters, lower case, digits for numerals, and one spelling of each unit and code."""
     text = simplified(unicodedata.normalize("NFKC", text.replace("\0", " ")).lower())
     text = _CHINESE_GAP.sub("", text)
+    if " " in text:
+        text = _SPELT_CODE.sub(lambda found: found[0].replace(" ", ""), text)
     text = _ROMAN_NUMERAL.sub(lambda found: _ROMAN[found[1]], text)
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
     text = to_digits(_CODE_HYPHEN.sub("", text))

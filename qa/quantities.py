@@ -39,6 +39,8 @@ _QUANTITY = re.compile(
     rf"(?P<open>\(不含\))?(?P<unit>(?:{_UNIT})(?![a-z]))?(?P<shut>\(不含\))?"
     r"(?P<after>(?:及其?|或)?以[上下内外]|[≥≤<>](?=[a-z]))?"
 )
+# A table's cell is matched after its heading, which holds its unit.
+_HEADING = re.compile(rf"[^\d()]{{0,20}}\(({_UNIT})\),")
 _BEFORE = re.compile(rf"(?:{_COMPARISON})$")
 _SPEED_BEFORE = re.compile(r"(?:时速|速度|限速|跑)[是为在到]?$")
 _RANGE_SIGNS = ("~", "-", "至", "到", "—", "–")
@@ -62,6 +64,8 @@ def quantities(normalised: str) -> list[Quantity]:
         if _is_label(before, normalised[match.end() : match.end() + 1]):
             continue
         quantity = _read(match, before)
+        if not quantity.unit and (heading := _HEADING.match(normalised)):
+            quantity = quantity._replace(unit=heading[1])
         merged = found and _merge(found[-1], quantity, normalised[previous_end : match.start()])
         if merged:
             found[-1] = merged

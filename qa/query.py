@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,14 @@ from qa.postings import Postings, Terms, pair_terms, single_terms
 LONGEST_QUESTION = 1000
 # Matching keeps one bit of a 64-bit mask for each atom.
 MOST_ATOMS = 64
-_CLAUSE = re.compile(r"第?(\d+(?:\.\d+)*)条(?:之\d+)?|(?<![\d.])(\d+(?:\.\d+){2,3})")
+CLAUSE = re.compile(r"第?(\d+(?:\.\d+)*)条(?:之\d+)?|(?<![\d.])(\d+(?:\.\d+){2,3})")
+_DEFINITION = re.compile(
+    r"(?:什么|啥)(?:是|叫[做作]?)([一-鿿]{2,8})$|^([一-鿿]{2,8}?)(?:(?:是|指的?是?|是指)(?:什么|啥)(?:意思)?|的定义(?:是什么)?)$"
+)
+_KEY_WORD = 0.8
+# A term after one of these is the act that the question is about.
+_MODALS = ("可以", "能", "能否", "能不能", "要", "必须", "允许")
+_DEFINING = ("叫_", "叫做_", "称_", "称为_", "_是指", "_指")
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,10 @@ class Query:
     conditions: list[Condition]
     asks: int
     clause: str
+    # Words that an answer nearly always holds, or one that stands for them.
+    key_words: set[str]
+    # Whether it asks for that clause and nothing else.
+    asks_for_clause: bool = False
 
     @cached_property
     def pairs(self) -> Terms:
@@ -61,6 +72,7 @@ def parse_query(
     lengths = [len(word) for word in words]
     necessity = np.array([0 if word == BREAK else habits.necessity(word) for word in words], np.float32)
     rewordings = list(glossary.rewordings(atoms, {0, *np.cumsum(lengths).tolist()}))
+    rewordings += _definitions(atoms)
     frequencies = postings.word_frequencies([rewording.formal for rewording in rewordings])
     return Query(
         normalised=normalised,
@@ -73,7 +85,22 @@ def parse_query(
         conditions=conditions(normalised),
         asks=asked_types(normalised),
         clause=_named_clause(normalised),
+        key_words={
+            word
+            for before, word in pairwise(["", *words])
+            if len(word) > 1
+            and (habits.necessity(word) >= _KEY_WORD or (before in _MODALS and word in glossary.formal))
+        },
     )
+
+
+def _definitions(atoms: str) -> list[Rewording]:
+    """The ways in which a text defines the term that is asked about. The term alone is often everywhere."""
+    found = _DEFINITION.search(atoms)
+    if found is None:
+        return []
+    start, end = found.span(found.lastindex or 0)
+    return [Rewording(start, end, form.replace("_", atoms[start:end]), 1) for form in _DEFINING]
 
 
 def _condensed(words: list[str], habits: Habits, postings: Postings) -> list[str]:
@@ -87,5 +114,5 @@ def _condensed(words: list[str], habits: Habits, postings: Postings) -> list[str
 
 
 def _named_clause(normalised: str) -> str:
-    found = _CLAUSE.search(normalised)
+    found = CLAUSE.search(normalised)
     return clause_key("第" + found[0].removeprefix("第") + ("条" if found[2] else "")) if found else ""

@@ -23,7 +23,8 @@ _CONDITION = re.compile(
     r"(?:的|时|[前后中内下]|地段|区段|线路)[，,]\s*$|[：:]\s*$|^\s*(?:当|如|若|凡|对于?|在)"
 )
 _EXCEPTION = re.compile(r"^\s*(?:但|除|否则|在?(?:特殊|困难))|除外|不受.*限|不在此限|方[可准能]|才[可能]")
-_EXCEPTING_SENTENCE = re.compile(r"^\s*但|除外。?\s*$|不在此限|不受.{0,12}限制")
+_EXCEPTING_SENTENCE = re.compile(r"^\s*但|除外。?\s*$|不在此限|不受.{0,12}限|不适用[前本上]")
+_WAIVER = re.compile(r"(?:可以?不|不必|无需)([一-鿿]{2})")
 
 
 class Quotable(NamedTuple):
@@ -52,12 +53,18 @@ def quote(
     for place in likely[1:_MOST_TRIED]:
         if pieces[place].chance >= _NEGLIGIBLE:
             quoter.add_if_worthwhile(place)
-    whole = not wants_list or all(map(quoter.add, quoter.list_around(likely[0])))
+    # The opening of a list says nothing by itself.
+    wants_list |= text[: max(end for _, end in quoter.spans)].rstrip().endswith(("：", ":"))
+    whole = not wants_list or quoter.add_list(likely[0])
     quoter.round_off(likely[0])
-    marks = quoter.merged(quoter.spans) or quoter.spans[:1]
-    words = "…".join(text[start:end] for start, end in marks)
-    # A list that does not fit must not look complete.
-    return ShortAnswer(words if whole or len(words) == limit else words + "…", tuple(marks))
+    return quoter.result(whole)
+
+
+def opening(text: str, pieces: Sequence[Quotable], limit: int = LONGEST_ANSWER) -> ShortAnswer:
+    """As much of the text, from its start, as fits."""
+    quoter = _Quoter(text, pieces, limit - 1)
+    quoter.add(0, forced=True)
+    return quoter.result(all(map(quoter.add, range(1, len(pieces)))))
 
 
 def _is_telling(lead_in: str) -> bool:
@@ -73,6 +80,12 @@ class _Quoter:
         self.sentences: dict[int, list[int]] = {}
         for place, piece in enumerate(pieces):
             self.sentences.setdefault(piece.sentence, []).append(place)
+
+    def result(self, whole: bool) -> ShortAnswer:
+        marks = self.merged(self.spans) or self.spans[:1]
+        words = "…".join(self.text[start:end] for start, end in marks)
+        # A list or clause that does not fit must not look complete.
+        return ShortAnswer(words if whole or len(words) == LONGEST_ANSWER else words + "…", tuple(marks))
 
     def _holds(self, piece: Quotable) -> bool:
         return any(start <= piece.start and piece.end <= end for start, end in self.spans)
@@ -167,6 +180,7 @@ class _Quoter:
         following = self.sentences.get(number + 1, [])
         if following and _EXCEPTING_SENTENCE.search(self.text[slice(*self._sentence_span(number + 1))]):
             limits += following
+        limits += self._waivers(place)
         conditions = [other for other in reversed(before) if _CONDITION.search(self._words(other))][:2]
         # A condition says nothing without what follows from it, nor a cut-off piece without its rest.
         words = self._words(place)
@@ -176,6 +190,23 @@ class _Quoter:
         subject = [other for other in before[:1] if len(words) <= _FRAGMENT or self.pieces[other].is_specific]
         heading = [other for other in lead_in[-1:] if _is_telling(self._words(other))]
         return limits, consequence + heading + conditions + subject
+
+    def _waivers(self, place: int) -> list[int]:
+        """Later pieces that lift this one's duty, as 可以不停车 does 应当停车, each after its condition."""
+        words, end = self._words(place), self.pieces[place].end
+        spots = [found.start() for found in _WAIVER.finditer(self.text, end) if found[1] in words][:1]
+        waiving = [
+            other
+            for other, piece in enumerate(self.pieces)
+            for spot in spots
+            if piece.start <= spot < piece.end
+        ]
+        return [
+            near
+            for other in waiving
+            for near in self.sentences[self.pieces[other].sentence]
+            if 0 <= other - near <= 1
+        ]
 
     def _lead_in(self, number: int) -> list[int]:
         """The pieces of the sentence that opens the list that this sentence is in."""
@@ -189,7 +220,23 @@ class _Quoter:
         opening = self.text[slice(*self._sentence_span(first))]
         return self.sentences[first] if first < number and re.search("下列|以下|如下", opening) else []
 
-    def list_around(self, place: int) -> list[int]:
+    def add_list(self, place: int) -> bool:
+        """Adds the list around a piece, and says whether it fitted. If not, the likeliest items go in."""
+        before, places = list(self.spans), self._list_around(place)
+        if all(map(self.add, places)):
+            return True
+        self.spans = before
+        items = {self.pieces[other].sentence for other in places}
+        for item in sorted(
+            items, key=lambda item: -sum(self.pieces[other].chance for other in self.sentences[item])
+        ):
+            before = list(self.spans)
+            if not all(map(self.add, self.sentences[item])):
+                self.spans = before
+                break
+        return False
+
+    def _list_around(self, place: int) -> list[int]:
         """Every piece of the list, or else of the sentence, that this piece is in or opens."""
         number = self.pieces[place].sentence
         if not self._is_item(number) and not self._is_item(number + 1):

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from qa.conditions import BARE, SPEED, Condition, labels
 from qa.index import Index
 from qa.layout import Records
@@ -12,28 +10,16 @@ from qa.search import Evidence
 from qa.signals import SIGNALS
 
 
-def _stated(evidence: Evidence, place: int) -> Records:
+def stated_conditions(evidence: Evidence, place: int) -> Records:
     layout = evidence.signals.layout
     return layout.conditions[layout.point_conditions[place] : layout.point_conditions[place + 1]]
-
-
-def contradicts(evidence: Evidence, place: int) -> bool:
-    """Whether the point is about WJ-8, say, and the question about WJ-7, or about a speed in no band."""
-    stated = _stated(evidence, place)
-    for asked in evidence.query.conditions:
-        same = stated[stated["group"] == asked.group]
-        low, high = same["low"], same["high"]
-        excludes = np.isfinite(high - low)[low < high].any() if asked.group == SPEED else not asked.scale
-        if excludes and len(same) and not np.any((low <= asked.high) & (asked.low <= high)):
-            return True
-    return False
 
 
 def _open_conditions(evidence: Evidence, place: int) -> dict[int, set[Condition]]:
     """By group, the point's labels and bands of speed that the question says nothing about."""
     settled = {SPEED if asked.group == BARE else asked.group for asked in evidence.query.conditions}
     groups: dict[int, set[Condition]] = {}
-    for stated in map(Condition._make, _stated(evidence, place).tolist()):
+    for stated in map(Condition._make, stated_conditions(evidence, place).tolist()):
         is_band = stated.group == SPEED and stated.low < stated.high
         if stated.group not in settled and (is_band or not stated.scale):
             groups.setdefault(stated.group, set()).add(stated)

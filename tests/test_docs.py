@@ -21,7 +21,9 @@ def test_every_command_is_listed_and_has_help(name):
     assert f"`railqa {name}" in PAGES[ROOT / "docs" / "commands.md"]
     for command in (COMMANDS[name], *getattr(COMMANDS[name], "commands", {}).values()):
         assert command.help
-        options = [option for parameter in command.params for option in parameter.opts if option[:2] == "--"]
+        # A switch that is on by default is documented by its --no- form.
+        names = [(parameter.secondary_opts or parameter.opts)[0] for parameter in command.params]
+        options = [name for name in names if name.startswith("--")]
         assert [option for option in options if option not in EVERYTHING] == []
 
 

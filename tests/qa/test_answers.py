@@ -139,6 +139,60 @@ def test_a_new_model_replaces_the_old_one_whatever_its_letters(either):
     assert either.ask("SFC3呢", "a").matches[0].point.id == "clip-s"
 
 
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("安全办法第十二条是什么", "acts"),
+        ("请问第12条说的啥", "acts"),
+        ("线路规则3.5.2", "clip-7"),
+        ("线路规则第十二条", "not_covered"),
+        ("安全生产法第12条", "not_covered"),
+        ("安全办法第九十九条", "not_covered"),
+    ],
+)
+def test_a_clause_is_found_in_the_document_named_and_quoted_from_its_start(either, question, expected):
+    reply = either.ask(question)
+    assert (reply.point.id if reply.point else reply.status) == expected
+    assert reply.point is None or reply.marks[0][0] == 0
+
+
+def test_a_choice_can_be_turned_down_and_a_pick_changed(either):
+    first, second = (choice.point.id for choice in either.ask("扣件的螺栓扭矩是多少", "a").choices[:2])
+    assert either.ask("第五个", "a").status == "clarify"
+    assert [either.ask(words, "a").point.id for words in ("第一个", "第二个")] == [first, second]
+    left = [choice.point.id for choice in either.ask("不是WJ-8", "a").choices]
+    assert (left[0], "clip-8" in left) == ("clip-7", False)
+    assert either.ask("第二个", "nobody").status == "not_covered"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "有砟轨道曲线超高最少设多少",
+        "有砟轨道曲线欠超高不得超过多少",
+        "三型轨道板的宽度是多少",
+        "道砟上道前要焊接吗",
+    ],
+)
+def test_another_quantity_or_act_is_not_answered(either, question):
+    assert either.ask(question).status != "answered"
+
+
+@pytest.mark.parametrize(
+    ("speed", "row"), [("80", "800"), ("一百四", "1400"), ("160", "1400"), ("300", None)]
+)
+def test_a_speed_picks_its_row(either, speed, row):
+    table = "| 速度(km/h) | 下道距离(m) |\n| v≤120 | 800 |\n| 120<v≤160 | 1400 |\n| 160<v≤200 | 2000 |"
+    either.knowledge.add(Point("clear", f"人员下道距离见下表：\n{table}", "防护办法"))
+    reply = either.ask(f"时速{speed}的下道距离是多少")
+    assert [value for value in ("800", "1400", "2000") if value in reply.answer] == ([row] if row else [])
+
+
+def test_the_fine_for_another_offence_is_not_the_answer(either):
+    either.ask("道岔尖轨和基本轨间隙多少", "a")
+    assert either.ask("罚多少", "a").status != "answered"
+
+
 def test_a_maintainers_glossary_and_a_linked_question_work_at_once(either):
     assert either.ask("小白龙得洗吗").status != "answered"
     either.store.glossary.add([("小白龙", "道砟")])

@@ -83,3 +83,10 @@ def test_lines_stay_lines(lines):
 )
 def test_a_scale_left_out_is_the_next_one_down(spoken, written):
     assert normalise(spoken + "元") == written + "元"
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"), [("w j 8扣件", "wj8扣件"), ("WJ 八", "wj8"), ("10 mm 20 km 3", "10 mm 20 km 3")]
+)
+def test_a_spelt_code_is_joined_and_units_are_not(typed, plain):
+    assert normalise(typed) == plain

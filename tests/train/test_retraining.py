@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
+from common.progress import silent
 from knowledge_base.point import Point
 from railqa import InputError, RailQA
 from train.growth import has_outgrown, sketch
+from train.recipes import RECIPES
+from train.retraining import retrain
 
 
 def points(numbers):
@@ -37,9 +42,10 @@ def test_a_model_stays_until_it_is_outgrown(trained, tmp_path):
     assert "#2，用 47 个" in trained.prepare()
 
 
-def test_a_worse_model_is_not_kept(trained):
+def test_a_worse_model_is_not_kept(trained, monkeypatch):
+    monkeypatch.setitem(RECIPES, "idle", replace(RECIPES["paper"], epochs=2, learning_rate=0.0))
     epochs = []
-    report = trained.training.train(recipe="paper", on_epoch=epochs.append)
+    report = retrain(trained.store, "none", "idle", 0, silent, epochs.append)
     assert report.accuracy < report.previous_accuracy
     assert (report.kept, trained.store.models.active().id) == (False, 1)
     assert [epoch.loss for epoch in epochs] == report.losses
