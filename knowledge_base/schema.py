@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 # The newest migration. Comparing it with the database spares most runs the import of Alembic.
-VERSION = "0002"
+VERSION = "0001"
 # Days are ISO strings, which sort as dates do.
 ALWAYS = ""
 FOREVER = "9999-12-31"

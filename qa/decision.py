@@ -9,11 +9,10 @@ from qa.reply import Status
 from qa.search import Ranking
 from qa.twins import is_negation_of, telling_conditions
 
-# Chosen on held-out documents; see docs/accuracy.md.
-ANSWER_FROM = 0.77
+# Chosen on held-out documents; see docs/accuracy.md. An answer needs this confidence, and this share.
+ANSWER_FROM, _LEADING = 0.72, 0.68
 REFUSE_FROM = 0.53
 MOST_CHOICES = 3
-_LEADING = 0.62
 # A point that holds this much of a question, such as a bare 标准轨距, is always worth offering.
 _WHOLE = 0.95
 # Fractions of the best point's share. One that holds as much of the question is a rival with less.
