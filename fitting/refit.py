@@ -16,17 +16,18 @@ from fitting.held_out import fold_folder, held_out_answerers, print_held_out
 from qa.answerer import Answerer
 from qa.glossary import Glossary
 from qa.search import NETWORKS, Searcher
-from train.row_scorer import fit_scorer
+from train.row_scorer import fit_committee
 
 VARIANTS = ("taught", "untaught", "lexical")
 _EPOCHS = 8
+_MEMBERS = {"points": 3, "pieces": 1}
 
 
 def write_networks(cases: Sequence[Case], variant: str, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     pieces = [case.pieces for case in cases if case.pieces]
     for rows, examples in (("points", [case.points for case in cases]), ("pieces", pieces)):
-        (folder / f"{rows}-{variant}.onnx").write_bytes(fit_scorer(examples, _EPOCHS))
+        (folder / f"{rows}-{variant}.onnx").write_bytes(fit_committee(examples, _MEMBERS[rows], _EPOCHS))
 
 
 def main() -> None:

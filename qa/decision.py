@@ -10,7 +10,7 @@ from qa.search import Ranking
 from qa.twins import is_negation_of, telling_conditions
 
 # Chosen on held-out documents; see docs/accuracy.md. An answer needs this confidence, and this share.
-ANSWER_FROM, _LEADING = 0.72, 0.68
+ANSWER_FROM, _LEADING = 0.68, 0.65
 REFUSE_FROM = 0.53
 MOST_CHOICES = 3
 # A point that holds this much of a question, such as a bare 标准轨距, is always worth offering.

@@ -8,7 +8,9 @@ from itertools import compress, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from common.errors import InputError
 from knowledge_base.clauses import clause_key
+from knowledge_base.files import clean
 from qa.answer_types import asked_types
 from qa.atoms import BREAK, to_atoms, to_codes
 from qa.conditions import Condition, conditions
@@ -58,6 +60,15 @@ class Query:
     def content(self) -> NDArray[np.intp]:
         """The places of the atoms other than breaks. A question of punctuation alone keeps its break."""
         return np.flatnonzero((self.codes != ord(BREAK)) | (self.atoms == BREAK))
+
+
+def checked_question(question: str) -> str:
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"问题有 {len(question)} 个字，最多 {LONGEST_QUESTION} 个。请缩短后再问。")
+    question = clean(question).strip()
+    if not question:
+        raise InputError("问题是空的。请输入要问的内容，例如“标准轨距是多少”。")
+    return question
 
 
 def parse_query(

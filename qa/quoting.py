@@ -8,9 +8,10 @@ from qa.conditions import conditions
 from qa.features import quotable_pieces
 from qa.layout import Integers
 from qa.normalise import normalise
+from qa.passage import Quotable
 from qa.reply import Choice
 from qa.search import Evidence, Searcher
-from qa.short_answer import LONGEST_ANSWER, Quotable, ShortAnswer, opening, quote
+from qa.short_answer import LONGEST_ANSWER, ShortAnswer, opening, quote
 from qa.twins import spelling, telling_conditions
 
 _LONGEST_LABEL, _LONGEST_SUBJECT = 64, 16

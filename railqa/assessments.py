@@ -12,7 +12,8 @@ from common.progress import Progress, silent
 from knowledge_base import schema
 from knowledge_base.database import now
 from knowledge_base.tables import write_table
-from railqa.facade import RailQA, checked_question
+from qa.query import checked_question
+from railqa.facade import RailQA
 from railqa.held_out import wording
 from railqa.run_results import Result, result_of
 from train.question_sets import LabelledQuestion

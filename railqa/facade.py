@@ -12,13 +12,12 @@ from common.errors import InputError, ModelError
 from common.progress import Progress, silent
 from common.settings import Settings, find_home
 from knowledge_base.database import AlreadyTraining
-from knowledge_base.files import clean
 from knowledge_base.point import Point
 from knowledge_base.store import Store
 from qa.dialogue import Conversations
 from qa.examples import example_questions
 from qa.live_index import LiveIndex, Snapshot
-from qa.query import LONGEST_QUESTION
+from qa.query import checked_question
 from qa.reply import NOT_HEARD, Reply
 from railqa.training import Training
 from train.evaluation import Evaluation, evaluate
@@ -36,15 +35,6 @@ if TYPE_CHECKING:
 
 FOLLOW_SECONDS, REMEMBER_SECONDS = 0.1, 60
 SAMPLE = Path(__file__).parent / "sample"
-
-
-def checked_question(question: str) -> str:
-    if len(question) > LONGEST_QUESTION:
-        raise InputError(f"问题有 {len(question)} 个字，最多 {LONGEST_QUESTION} 个。请缩短后再问。")
-    question = clean(question).strip()
-    if not question:
-        raise InputError("问题是空的。请输入要问的内容，例如“标准轨距是多少”。")
-    return question
 
 
 def _conversations_of(store: Store) -> Conversations:

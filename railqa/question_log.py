@@ -16,8 +16,8 @@ from knowledge_base.database import now
 from knowledge_base.files import clean
 from knowledge_base.store import Store
 from qa.dialogue import rejects_all
+from qa.query import checked_question
 from qa.reply import Reply
-from railqa.facade import checked_question
 from railqa.held_out import held_out, wording
 from railqa.write_behind import WriteBehind
 

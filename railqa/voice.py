@@ -14,7 +14,8 @@ from common.settings import Settings
 from knowledge_base.point import Point
 from qa.reply import Reply
 from speech.once import once
-from speech.recogniser import Guess, open_recogniser
+from speech.recogniser import Guess
+from speech.recognisers import open_recogniser
 from speech.script import script
 from speech.sound import HEARING_RATE, Samples, Sound
 from speech.voices import fetch_voice, open_voice

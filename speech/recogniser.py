@@ -1,11 +1,10 @@
-"""The interface that the recognisers share, and the choice between them."""
+"""The interface that the recognisers share."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from common.errors import InputError, ModelError
+from common.errors import ModelError
 from common.progress import Progress
-from common.settings import Settings
 
 if TYPE_CHECKING:
     from speech.sound import Samples
@@ -33,17 +32,6 @@ class Recogniser(Protocol):
 
     def recognise(self, speech: "Samples") -> list[Guess]:
         """Guesses at up to 30 s of speech, best first."""
-
-
-def open_recogniser(settings: Settings) -> Recogniser:
-    from speech.vosk_recogniser import VoskRecogniser
-    from speech.whisper_recogniser import WhisperRecogniser
-
-    if settings.recogniser == "whisper":
-        return WhisperRecogniser(settings.whisper_model)
-    if settings.recogniser == "vosk":
-        return VoskRecogniser(settings.vosk_model)
-    raise InputError(f"RAILQA_RECOGNISER 不能是“{settings.recogniser}”。请设为 whisper 或 vosk。")
 
 
 def not_fetched(model: str) -> ModelError:

@@ -58,22 +58,26 @@ class RowScorer(nn.Layer):
         return log_shares, absent, self.confidence(paddle.concat([hidden, *standing], axis=-1)).squeeze(-1)
 
 
-class _OneQuestion(nn.Layer):
-    """The scorer as it is exported."""
+class _Committee(nn.Layer):
+    """The mean opinion of several scorers on one question. One alone varies much with its seed."""
 
-    def __init__(self, scorer: RowScorer) -> None:
+    def __init__(self, members: Sequence[RowScorer]) -> None:
         super().__init__()
-        self.scorer = scorer
+        self.members = nn.LayerList(members)
 
     def forward(
         self, matches: paddle.Tensor, gates: paddle.Tensor, rows: paddle.Tensor
     ) -> tuple[paddle.Tensor, paddle.Tensor]:
         """Each row's share, followed by the share of no answer, and each row's confidence."""
         present = paddle.ones([1, 1])
-        inputs = (tensor.unsqueeze(0) for tensor in (matches, gates, rows))
-        log_shares, absent, logits = (part.flatten() for part in self.scorer(*inputs, present, present))
+        inputs = [tensor.unsqueeze(0) for tensor in (matches, gates, rows)]
+        opinions = [member(*inputs, present, present) for member in self.members]
+        log_shares, absent, logits = (
+            paddle.add_n([opinion[part] for opinion in opinions]).flatten() / len(opinions)
+            for part in range(3)
+        )
         absent = F.sigmoid(absent)
-        return paddle.concat([log_shares.exp() * (1 - absent), absent]), F.sigmoid(logits)
+        return paddle.concat([F.softmax(log_shares) * (1 - absent), absent]), F.sigmoid(logits)
 
 
 def _padded(arrays: Sequence[NDArray[np.generic]]) -> paddle.Tensor:
@@ -103,13 +107,13 @@ def _loss(scorer: RowScorer, batch: Sequence[Example]) -> paddle.Tensor:
     )
 
 
-def fit_scorer(examples: Sequence[Example], epochs: int) -> bytes:
-    """The ONNX model of a scorer fitted on the examples."""
+def fit_committee(examples: Sequence[Example], members: int, epochs: int) -> bytes:
+    """The ONNX model of a committee fitted on the examples."""
     shapes = {
         name: ([*[None] * (array.ndim - 1), array.shape[-1]], "float32")
         for name, array in examples[0].features._asdict().items()
     }
-    return to_onnx(_OneQuestion(_fit(examples, epochs, seed=0)), shapes)
+    return to_onnx(_Committee([_fit(examples, epochs, seed) for seed in range(members)]), shapes)
 
 
 def _fit(examples: Sequence[Example], epochs: int, seed: int) -> RowScorer:

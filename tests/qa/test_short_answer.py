@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from knowledge_base.point import Point
 from qa.entries import make_entries
-from qa.short_answer import LONGEST_ANSWER, Quotable, quote
+from qa.passage import Quotable
+from qa.short_answer import LONGEST_ANSWER, quote
 from qa.splitting import Kind, split_entry
 
 FILLER = "作业负责人应当提前组织全体作业人员学习作业方案并逐项核对工具材料的数量和状态"
