@@ -29,7 +29,8 @@ _WORDS = {
 }
 _WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
 _CODE = re.compile(r"(?<![a-z\d])([a-z]{1,6})(\d{1,6})(?!\d)")
-_GRADE = re.compile(r"(?<![\d.])(\d{1,4}|(?<![a-z])[a-f])([型号级类])")
+_GRADE = re.compile(r"(?<![\d.])(\d{1,4}|(?<![a-z])[a-f]|[甲乙丙丁])([型号级类])")
+_STEMS = str.maketrans("甲乙丙丁", "abcd")
 
 
 class Condition(NamedTuple):
@@ -55,7 +56,10 @@ def labels(normalised: str) -> list[tuple[str, Condition]]:
     """Each word, code or grade that states a condition, with its spelling."""
     found = [(word, *_WORDS[word]) for word in _WORD.findall(normalised)]
     found += [(code[0], code[1], float(code[2])) for code in _CODE.finditer(normalised)]
-    found += [(grade[0], grade[2], float(int(grade[1], 16))) for grade in _GRADE.finditer(normalised)]
+    found += [
+        (grade[0], grade[2], float(int(grade[1].translate(_STEMS), 16)))
+        for grade in _GRADE.finditer(normalised)
+    ]
     return [(spelling, Condition(group_number(group), value, value)) for spelling, group, value in found]
 
 

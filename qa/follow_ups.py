@@ -107,7 +107,8 @@ class FollowUp:
         if stands_alone and old[best] < _UNRELATED:
             return alone
         if covered[best] < _UNRELATED and not any(markers(asked)) and (content > _LACKING or not asked.asks):
-            return alone
+            # Too few words, as 罚多少, may still mean the old subject, so another one's answer is not sure.
+            return replace(alone, confidences=alone.confidences * (content > 2 * _LACKING))
         shares = np.exp(scores - scores.max())
         shares *= (1 - merged.absent) / shares.sum()
         # A follow-up that asks nothing new, as 窄轨呢, stands or falls by the words that it swaps in.
