@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from common.threads import one_thread
 from qa.citations import Citation, citation
 from qa.decision import MOST_CHOICES, Decision, decide
 from qa.dialogue import Turn, is_ordinal, picked, rejects_all, step_asked, turned_down
@@ -30,6 +31,10 @@ class Answerer:
 
     def answer(self, question: str, last: Turn | None = None) -> Outcome:
         """The reply, and the turn to remember."""
+        with one_thread():
+            return self._answer(question, last)
+
+    def _answer(self, question: str, last: Turn | None) -> Outcome:
         query = self.searcher.parse(question)
         last_row = self.index.rows_by_id.get(last.point_id) if last else None
         if last and (outcome := self._reply_to_choices(question, query, last)):
