@@ -9,6 +9,7 @@ import numpy as np
 from common.errors import ModelError
 from common.model_files import local_model, prepared_folder
 from common.progress import Progress
+from common.threads import one_thread
 from speech.downloading import download
 from speech.installing import installing
 from speech.once import once
@@ -111,7 +112,8 @@ class _Model:
         """None if Whisper writes more than anybody could have said in the time."""
         from ctranslate2 import StorageView
 
-        features = self._features(np.pad(speech, (0, seconds * HEARING_RATE - len(speech))), padding=0)
+        with one_thread():
+            features = self._features(np.pad(speech, (0, seconds * HEARING_RATE - len(speech))), padding=0)
         most = min(_SPARE_TOKENS + len(speech) * _TOKENS_A_SECOND // HEARING_RATE, _MOST_TOKENS)
         result = self._whisper.generate(
             StorageView.from_array(np.ascontiguousarray(features[None])),
