@@ -72,7 +72,8 @@ class Answerer:
         if not choices:
             return None
         if unwanted := turned_down(words):
-            choices = tuple(choice for choice in choices if choice != picked(unwanted, choices))
+            rejected = picked(unwanted, choices)
+            choices = tuple(choice for choice in choices if choice != rejected)
         elif choice := picked(words, last.choices):
             if choice in choices:
                 typed = "" if words == choice.label or is_ordinal(words) else query.normalised
@@ -110,9 +111,7 @@ class Answerer:
 
     def _trusting_only(self, ranking: Ranking, rows: list[int]) -> Ranking:
         """Only the clause that was named, or an article that cites it, can be a sure answer."""
-        citing = [
-            row for named in rows for row in self.index.rows_citing.get(self.index.point(named).text, ())
-        ]
+        citing = [row for named in rows for row in self.index.rows_citing(named)]
         return replace(
             ranking, confidences=ranking.confidences * np.isin(ranking.evidence.rows, rows + citing)
         )

@@ -1,9 +1,11 @@
 """What is remembered of each conversation, and how a user picks one of the choices offered."""
 
+import hashlib
 import re
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Lock
 
 from qa.atoms import to_atoms
@@ -60,6 +62,13 @@ class Conversations:
                 self._turns.popitem(last=False)
 
 
+def key_digest(key: str) -> str:
+    """A conversation's key as it is stored. It may name an account, which must not be tied to a question."""
+    return hashlib.sha256(ascii(key).encode()).hexdigest()
+
+
+# One question is checked against several kinds of reply in a row.
+@lru_cache(maxsize=16)
 def _bare(words: str) -> str:
     return normalise(words).strip(" ,.。!?、")
 

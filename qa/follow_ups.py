@@ -15,7 +15,7 @@ from qa.dialogue import Turn
 from qa.ellipsis import carry_subject, markers
 from qa.index import Index
 from qa.normalise import normalise
-from qa.search import Ranking, Searcher
+from qa.search import Ranking, Searcher, summing_to_one
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "follow_up.json"
 # A point that lacks this much of the new words, about one whole word, is never a sure answer.
@@ -33,7 +33,7 @@ def follow_up_features(index: Index, alone: Ranking, last_row: int) -> list[floa
     """Of a question asked alone, with the last answer's point among its candidates."""
     query, rows, best = alone.evidence.query, alone.evidence.rows, alone.order[0]
     last, covered = rows.tolist().index(last_row), alone.evidence.signals.coverage()
-    related = index.rows_citing.get(index.point(last_row).text, []) + index.neighbours[last_row].tolist()
+    related = index.rows_citing(last_row) + index.neighbours[last_row].tolist()
     return [
         1,
         *markers(query),
@@ -61,7 +61,7 @@ class FollowUp:
     def __init__(self, searcher: Searcher, alone: Ranking, last: Turn) -> None:
         self._index, self._alone = searcher.index, alone
         self._last = self._index.rows_by_id[last.point_id]
-        self._citing = self._index.rows_citing.get(self._index.point(self._last).text, [])[:_BROUGHT_ALONG]
+        self._citing = self._index.rows_citing(self._last)[:_BROUGHT_ALONG]
         near = [row for row in self._index.neighbours[self._last].tolist() if row >= 0]
         wanted = [
             self._last,
@@ -81,10 +81,10 @@ class FollowUp:
     def features(self) -> NDArray[Any]:
         """By candidate and feature."""
         index, alone, rows = self._index, self._alone, self.merged.evidence.rows
-        by_itself = dict(zip(alone.evidence.rows.tolist(), _conditional(alone), strict=True))
+        by_itself = dict(zip(alone.evidence.rows.tolist(), summing_to_one(alone.shares), strict=True))
         document, near = index.point(self._last).document, rows[:, None] == index.neighbours[self._last]
         columns = [
-            np.log(_conditional(self.merged) + 1e-6),
+            np.log(summing_to_one(self.merged.shares) + 1e-6),
             np.log([by_itself.get(row, 0) + 1e-3 for row in rows.tolist()]),
             self._covered,
             self._old,
@@ -119,8 +119,3 @@ class FollowUp:
         # A point that the new words do not favour loses the confidence that the old ones gave it.
         confidences = np.maximum(shares, merged.confidences * (shares >= _KEPT * merged.shares))
         return replace(merged, shares=shares, confidences=np.where(lacks_new | lacks_old, 0, confidences))
-
-
-def _conditional(ranking: Ranking) -> NDArray[Any]:
-    """The shares, given that some candidate answers."""
-    return ranking.shares / max(float(ranking.shares.sum()), 1e-30)

@@ -93,9 +93,12 @@ class Index:
         inside = (places >= 0) & (places < len(order)) & (runs.take(places, mode="clip") == runs[:, None])
         return np.where(inside, order.take(places, mode="clip"), -1)[np.argsort(order)]
 
+    def rows_citing(self, row: int) -> list[int]:
+        """The rows that name this one's clause."""
+        return self._rows_by_cited_text.get(self.point(row).text, [])
+
     @cached_property
-    def rows_citing(self) -> dict[str, list[int]]:
-        """By the text of a point, the rows that name its clause."""
+    def _rows_by_cited_text(self) -> dict[str, list[int]]:
         return grouped((text, row) for row, entry in enumerate(self.entries) for text in entry.cited)
 
     @cached_property

@@ -10,7 +10,7 @@ from qa.layout import Integers
 from qa.normalise import normalise
 from qa.passage import Quotable
 from qa.reply import Choice
-from qa.search import Evidence, Searcher
+from qa.search import Evidence, Searcher, summing_to_one
 from qa.short_answer import LONGEST_ANSWER, ShortAnswer, opening, quote
 from qa.twins import spelling, telling_conditions
 
@@ -29,9 +29,7 @@ def quoted(searcher: Searcher, evidence: Evidence, place: int, limit: int = LONG
         layout.pieces["start"][pieces],
         layout.pieces["end"][pieces],
         sentences,
-        _for_the_case_asked(
-            searcher.rank_pieces(evidence, place), evidence, pieces, sentences - sentences[0]
-        ),
+        _for_the_case_asked(searcher.rank_pieces(evidence, place), evidence, pieces, sentences),
         layout.pieces["conditions"][pieces] > 0,
     )
     quotable = list(map(Quotable, *(column.tolist() for column in columns)))
@@ -49,7 +47,7 @@ def _for_the_case_asked(chances: Floats, evidence: Evidence, pieces: Integers, s
             rival = np.isin(sentences, sentences[verdicts & RIVAL > 0]) & ~met
             # Two kinds may share a sentence, but a band is followed by its own values.
             chances = np.where(rival | ((verdicts == RIVAL) & (not asked.scale)), _OTHER_CASE, 1) * chances
-    return np.asarray(chances / max(float(chances.sum()), 1e-30), np.float32)
+    return np.asarray(summing_to_one(chances), np.float32)
 
 
 def choices_of(searcher: Searcher, evidence: Evidence, places: list[int]) -> tuple[Choice, ...]:

@@ -48,6 +48,10 @@ class Ranking:
         return [int(place) for place in np.argsort(-self.shares, kind="stable")]
 
 
+def summing_to_one(shares: Floats) -> Floats:
+    return shares / max(float(shares.sum()), 1e-30)
+
+
 @cache
 def _network(folder: Path, name: str) -> onnxruntime.InferenceSession:
     return open_session((folder / f"{name}.onnx").read_bytes())
@@ -89,7 +93,7 @@ class Searcher:
     def rank_pieces(self, evidence: Evidence, place: int) -> Floats:
         """The chance that each quotable piece of a candidate holds the answer."""
         shares, _ = self._run("pieces", piece_features(evidence.query, evidence.signals, place))
-        return shares[:-1] / max(float(shares[:-1].sum()), 1e-30)
+        return summing_to_one(shares[:-1])
 
     def _run(self, rows: str, features: Features) -> tuple[Floats, Floats]:
         network = _network(self._networks, f"{rows}-{self.variant}")

@@ -1,6 +1,5 @@
 """Conversations in a shared database, so that a follow-up may reach any server."""
 
-import hashlib
 import time
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,7 +12,7 @@ from common.errors import StorageError
 from knowledge_base import schema
 from knowledge_base.database import Database
 from knowledge_base.point import Point
-from qa.dialogue import FORGET_AFTER_SECONDS, Conversations, Turn
+from qa.dialogue import FORGET_AFTER_SECONDS, Conversations, Turn, key_digest
 from qa.reply import Choice
 
 _SWEEP_SECONDS = 60
@@ -39,7 +38,7 @@ class SharedConversations(Conversations):
     def last(self, key: str) -> Turn | None:
         try:
             with self._database.reading() as connection:
-                when, turn = connection.execute(_READ, {"key": _digest(key)}).first() or (0.0, None)
+                when, turn = connection.execute(_READ, {"key": key_digest(key)}).first() or (0.0, None)
         except StorageError:
             return super().last(key)
         if self._unsaved.time_of(key) > when:
@@ -48,7 +47,7 @@ class SharedConversations(Conversations):
 
     def record(self, key: str, turn: Turn | None) -> None:
         super().record(key, turn)
-        row = {"key": _digest(key), "time": time.time(), "turn": asdict(turn) if turn else None}
+        row = {"key": key_digest(key), "time": time.time(), "turn": asdict(turn) if turn else None}
         try:
             # One statement, which needs no lock.
             with self._database.reading() as connection:
@@ -64,11 +63,6 @@ class SharedConversations(Conversations):
             connection.execute(
                 schema.conversations.delete().where(_c.time < self._swept - FORGET_AFTER_SECONDS)
             )
-
-
-def _digest(key: str) -> str:
-    """A key may name an account, which the database must not tie to a question."""
-    return hashlib.sha256(ascii(key).encode()).hexdigest()
 
 
 def _turn(choices: list[dict[str, Any]], **fields: Any) -> Turn:

@@ -1,6 +1,5 @@
 """What staff asked, what they thought of the answers, and the questions that wait for a trainer."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import date, timedelta
 from operator import methodcaller
@@ -15,7 +14,7 @@ from knowledge_base.browsing import get_point
 from knowledge_base.database import now
 from knowledge_base.files import clean
 from knowledge_base.store import Store
-from qa.dialogue import rejects_all
+from qa.dialogue import key_digest, rejects_all
 from qa.query import checked_question
 from qa.reply import Reply
 from railqa.held_out import held_out, wording
@@ -69,7 +68,7 @@ class QuestionLog:
     def record(self, question: str, reply: Reply, conversation: str | None = None) -> str:
         """Returns the id by which the reply can be rated."""
         entry, question = uuid4().hex, clean(question).strip()
-        key = hashlib.sha256(ascii(conversation).encode()).hexdigest()[:32] if conversation else entry
+        key = key_digest(conversation)[:32] if conversation else entry
         time = now()
 
         def write(connection: sa.Connection) -> None:
