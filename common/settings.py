@@ -25,6 +25,9 @@ class Settings:
     kokoro_model: str = "onnx-community/Kokoro-82M-v1.0-ONNX"
     # One of Kokoro's speakers, the path of its .bin file, or a folder that holds the default one.
     speaker: str = "zf_xiaoxiao"
+    # The pretrained BERT of entity extraction, and the ResNet of corrosion grading.
+    entity_backbone: str = "google-bert/bert-base-chinese"
+    corrosion_backbone: str = "microsoft/resnet-50"
     # The PostgreSQL database that several servers share. Without one, the data is a SQLite file in the home.
     database_url: str = field(default="", repr=False)
     # The addresses of reverse proxies, joined by commas. Only these may say where a request came from.

@@ -59,7 +59,9 @@ class Training:
                 progress(description, done, total)
 
             self._link([(asked.question, point_id) for asked in labelled for point_id in asked.ids])
-            return TrainingReport(**run_job("train", arguments, report, on_epoch, database.url))
+            return TrainingReport(
+                **run_job("train.encoder_jobs:train", arguments, report, on_epoch, database.url)
+            )
 
     def _link(self, pairs: list[tuple[str, str]]) -> None:
         links, tests = self._store.links, held_out(self._store)
@@ -80,7 +82,7 @@ class Training:
 
     def fetch_teacher(self, progress: Progress = silent) -> None:
         if self._settings.teacher != "none" and can_train():
-            run_job("fetch_teacher", {"teacher": self._settings.teacher}, progress)
+            run_job("train.encoder_jobs:fetch_teacher", {"teacher": self._settings.teacher}, progress)
 
     def describe(self) -> str:
         """A line for users on the model in use."""

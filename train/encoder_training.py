@@ -13,6 +13,7 @@ from qa.glossary import Glossary
 from train.dssm import Dssm
 from train.export import to_onnx
 from train.job import EpochDone, OnEpoch
+from train.loop import run_epochs
 from train.paddle_setup import paddle
 from train.recipes import Recipe
 from train.teacher import Teacher
@@ -85,18 +86,18 @@ def train_encoder(
     batches = -(-len(training) // recipe.batch)
     optimiser = paddle.optimizer.Adam(recipe.learning_rate, parameters=model.parameters())
     curves = Curves()
-    for epoch in range(recipe.epochs):
-        model.train()
-        losses = []
-        for pairs in np.array_split(random.permutation(training), batches):
-            passages = np.concatenate([data.answers[pairs], data.negatives(pairs, rivals, random)])
-            loss = _loss(model, data, recipe, pairs, np.unique(passages), targets)
-            loss.backward()
-            optimiser.step()
-            optimiser.clear_grad()
-            losses.append(float(loss))
-            progress("训练模型", epoch * batches + len(losses), recipe.epochs * batches)
-        curves.loss.append(float(np.mean(losses)))
+
+    def draw_batches() -> list[NDArray[np.int64]]:
+        return np.array_split(random.permutation(training), batches)
+
+    def loss_of(pairs: NDArray[np.int64]) -> paddle.Tensor:
+        passages = np.concatenate([data.answers[pairs], data.negatives(pairs, rivals, random)])
+        return _loss(model, data, recipe, pairs, np.unique(passages), targets)
+
+    for epoch, loss in enumerate(
+        run_epochs(model, optimiser, recipe.epochs, draw_batches, loss_of, progress=progress)
+    ):
+        curves.loss.append(loss)
         curves.accuracy.append(_pairwise_accuracy(model, data, validation, random))
         if on_epoch:
             on_epoch(EpochDone(epoch + 1, curves.loss[-1], curves.accuracy[-1]))
@@ -141,7 +142,6 @@ def _loss(
 def _pairwise_accuracy(
     model: _Model, data: TrainingSet, pairs: NDArray[np.int64], random: np.random.Generator
 ) -> float:
-    model.eval()
     wins = []
     for batch in np.array_split(pairs, -(-len(pairs) // 128)):
         passages = np.concatenate([data.answers[batch], data.negatives(batch, None, random)])

@@ -1,11 +1,13 @@
 """Export of a Paddle network to ONNX."""
 
+import logging
 import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 
 from train.paddle_setup import paddle
 
@@ -27,3 +29,26 @@ def to_onnx(network: paddle.nn.Layer, inputs: Inputs) -> bytes:
             f"{stem}.json", f"{stem}.pdiparams", f"{stem}.onnx", opset_version=17, optimize_tool=None
         )
         return stem.with_suffix(".onnx").read_bytes()
+
+
+def fold_constants(exported: bytes, target: Path) -> None:
+    """The exporter writes weights as constant nodes, which the quantisers skip until they are folded."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.log_severity_level = 3
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
+    # The quantisers advise on the root logger.
+    logging.getLogger().setLevel(logging.ERROR)
+
+
+def quantised(exported: bytes) -> bytes:
+    """The model with 8-bit matrix products."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    with tempfile.TemporaryDirectory() as folder:
+        folded, result = Path(folder) / "float.onnx", Path(folder) / "integer.onnx"
+        fold_constants(exported, folded)
+        # Seven-bit weights cannot overflow on processors without VNNI.
+        quantize_dynamic(folded, result, per_channel=True, reduce_range=True)
+        return result.read_bytes()

@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,7 +33,7 @@ class TrainingReport:
 
 
 class EpochDone(NamedTuple):
-    """`accuracy` is pairwise, on the validation pairs."""
+    """`accuracy` is on held-out data. For the question encoder it is pairwise."""
 
     epoch: int
     loss: float
@@ -46,6 +47,15 @@ def can_train() -> bool:
     return find_spec("paddle") is not None
 
 
+@contextmanager
+def _in_a_file(arguments: dict[str, Any]) -> Iterator[str]:
+    """A corpus is too long for a command line."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "arguments.json"
+        path.write_text(json.dumps(arguments), encoding="ascii")
+        yield str(path)
+
+
 def run_job(
     name: str,
     arguments: dict[str, Any],
@@ -53,18 +63,22 @@ def run_job(
     on_epoch: OnEpoch | None = None,
     database_url: str = "",
 ) -> Any:
-    """Runs a job of `train.worker`. An exception in `progress`, or an interrupt, stops it."""
+    """Calls the function named "module:function" with the arguments, `progress` and `on_epoch`.
+
+    Arguments and result travel as JSON. An exception in `progress`, or an interrupt, stops the job.
+    """
     if not can_train():
         raise errors.ModelError(
             "训练需要 PaddlePaddle。请在项目文件夹里运行 pip install -r requirements.txt 后重试。"
         )
     # -P keeps a folder named "train" in the working directory from being taken for this package.
-    command = [sys.executable, "-P", "-m", "train.worker", name, json.dumps(arguments)]
+    command = [sys.executable, "-P", "-m", "train.worker", name]
     path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
     with (
         tempfile.TemporaryFile() as log,
+        _in_a_file(arguments) as arguments_file,
         subprocess.Popen(
-            command,
+            [*command, arguments_file],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -88,5 +102,5 @@ def run_job(
         log.seek(0)
         last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2] or "可能是内存不足"
         raise errors.ModelError(
-            f"训练进程意外结束（{last_words}）。原有的模型和知识点没有改动，请排除原因后重试。"
+            f"训练进程意外结束（{last_words}）。原有的模型和数据没有改动，请排除原因后重试。"
         )

@@ -1,6 +1,7 @@
 """The small network that ranks candidate points, and the pieces of a point. It knows no words."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from qa.features import Features
 from train.export import to_onnx
+from train.loop import run_epochs
 from train.paddle_setup import paddle
 
 nn, F = paddle.nn, paddle.nn.functional
@@ -126,12 +128,14 @@ def _fit(examples: Sequence[Example], epochs: int, seed: int) -> RowScorer:
     sizes = np.array(
         [example.features.matches.shape[0] * example.features.matches.shape[1] for example in examples]
     )
-    for _ in range(epochs):
+
+    def draw_batches() -> list[list[Example]]:
         # Examples of like size go together, so that little is spent on padding.
         order = np.argsort(sizes * random.uniform(0.7, 1.4, len(sizes)))
-        for start in random.permutation(starts):
-            _loss(scorer, [examples[place] for place in order[start : start + _BATCH]]).backward()
-            optimiser.step()
-            optimiser.clear_grad()
-            rate.step()
+        return [
+            [examples[place] for place in order[start : start + _BATCH]]
+            for start in random.permutation(starts)
+        ]
+
+    list(run_epochs(scorer, optimiser, epochs, draw_batches, partial(_loss, scorer), rate))
     return scorer

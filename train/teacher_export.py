@@ -1,13 +1,9 @@
 """Conversion of a pretrained transformer into the 8-bit ONNX model that teaches the encoder."""
 
-import logging
 import shutil
 from pathlib import Path
 
-import onnxruntime
-from onnxruntime.quantization import quantize_dynamic
-
-from train.export import to_onnx
+from train.export import quantised, to_onnx
 from train.paddle_setup import paddle
 from train.pretrained import load_transformer
 
@@ -29,15 +25,5 @@ class _TokenVectors(paddle.nn.Layer):
 
 def export_teacher(source: Path, target: Path) -> None:
     exported = to_onnx(_TokenVectors(load_transformer(source)), {"tokens": ([None, None], "int64")})
-    # The exporter writes weights as constant nodes, which the quantiser skips until they are folded.
-    folded = target / "float.onnx"
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    options.log_severity_level = 3
-    options.optimized_model_filepath = str(folded)
-    onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
-    logging.getLogger().setLevel(logging.ERROR)
-    # Seven-bit weights cannot overflow on processors without VNNI.
-    quantize_dynamic(folded, target / "model.onnx", per_channel=True, reduce_range=True)
-    folded.unlink()
+    (target / "model.onnx").write_bytes(quantised(exported))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")

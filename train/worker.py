@@ -3,13 +3,11 @@
 import json
 import os
 import sys
-from dataclasses import asdict
 from pathlib import Path
+from pkgutil import resolve_name
 from threading import Thread
-from typing import Any
 
 from common.errors import RailQAError
-from common.settings import Settings
 
 # Paddle's libraries print to stdout, so the reports take its place and they get stderr.
 _REPORTS = os.fdopen(os.dup(1), "w", buffering=1)
@@ -18,28 +16,6 @@ os.dup2(2, 1)
 
 def _report(*values: object) -> None:
     print(json.dumps(values), file=_REPORTS)
-
-
-def _progress(description: str, done: int, total: int) -> None:
-    _report("progress", description, done, total)
-
-
-def train(home: str, teacher: str, recipe: str, seed: int) -> dict[str, Any]:
-    from knowledge_base.store import Store
-    from train.retraining import retrain
-
-    with Store.open(Path(home), Settings.from_environment().database_url) as store:
-        return asdict(
-            retrain(store, teacher, recipe, seed, _progress, lambda epoch: _report("epoch", *epoch))
-        )
-
-
-def fetch_teacher(teacher: str) -> None:
-    from train.teacher import open_teacher
-
-    _progress("下载教师模型", 0, 1)
-    open_teacher(teacher, _progress, download=True)
-    _progress("下载教师模型", 1, 1)
 
 
 def _end_with_parent() -> None:
@@ -54,9 +30,14 @@ def main() -> None:
         Thread(target=_end_with_parent, daemon=True).start()
         # Questions keep their speed while a model trains.
         os.nice(5)
+    job, arguments = sys.argv[1:]
     try:
-        jobs: dict[str, Any] = {"train": train, "fetch_teacher": fetch_teacher}
-        _report("result", jobs[sys.argv[1]](**json.loads(sys.argv[2])))
+        result = resolve_name(job)(
+            **json.loads(Path(arguments).read_bytes()),
+            progress=lambda *state: _report("progress", *state),
+            on_epoch=lambda epoch: _report("epoch", *epoch),
+        )
+        _report("result", result)
     except RailQAError as error:
         _report("error", type(error).__name__, str(error))
 

@@ -1,0 +1,1 @@
+"""Grading of rebar corrosion from photographs."""

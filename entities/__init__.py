@@ -1,0 +1,1 @@
+"""Entity extraction from inspection text, and the corpus that it learns from."""
