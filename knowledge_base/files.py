@@ -6,7 +6,7 @@ import re
 import zipfile
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -63,7 +63,23 @@ def read_file(path: Path) -> tuple[str, bytes]:
     return found, data
 
 
+def read_text(path: Path) -> str:
+    """A text file of any name, with every character as it was written."""
+    data = _bytes(path)
+    if (found := _content(path, data)) != "text":
+        raise InputError(f"{path.name} 是 .{found} 文件，这里需要文本文件。请另存为 UTF-8 文本后重试。")
+    return _exact_text(path, data)
+
+
 def decode(path: Path, data: bytes) -> str:
+    return clean(_exact_text(path, data))
+
+
+def _exact_text(path: Path, data: bytes) -> str:
+    # Guessing can take UTF-8 with rare characters for something else, so it comes second.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
     best = from_bytes(
@@ -73,7 +89,7 @@ def decode(path: Path, data: bytes) -> str:
         raise InputError(
             f"{path.name} 不是 UTF-8、GBK 或 UTF-16 编码的文本，或者已被截断。请另存为 UTF-8 后重试。"
         )
-    return clean(str(best))
+    return str(best).rstrip("\0").removeprefix("\ufeff")
 
 
 def clean(text: str) -> str:
