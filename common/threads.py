@@ -1,5 +1,6 @@
-"""Keeps a short piece of numerical work on the calling thread."""
+"""How many threads numerical work takes."""
 
+import os
 from contextlib import AbstractContextManager
 from functools import cache
 
@@ -14,3 +15,8 @@ def _pools() -> ThreadpoolController:
 def one_thread() -> AbstractContextManager[object]:
     """For small matrices, the threads of BLAS and FAISS double the time and then spin on every core."""
     return _pools().limit(limits=1)
+
+
+def thread_count() -> int:
+    """For long work."""
+    return int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))

@@ -34,7 +34,7 @@ _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 
 def read_file(path: Path) -> tuple[str, bytes]:
     """A file's kind (text, xlsx, xls, docx or pdf) and bytes, once its content is known to fit its name."""
-    data = _bytes(path)
+    data = read_bytes(path)
     suffix = path.suffix.lower().lstrip(".")
     named, found = _CONTENT_OF_SUFFIX.get(suffix, suffix or "text"), _content(path, data)
     if target := _SAVE_AS.get(named) or _SAVE_AS.get(found):
@@ -65,7 +65,7 @@ def read_file(path: Path) -> tuple[str, bytes]:
 
 def read_text(path: Path) -> str:
     """A text file of any name, with every character as it was written."""
-    data = _bytes(path)
+    data = read_bytes(path)
     if (found := _content(path, data)) != "text":
         raise InputError(f"{path.name} 是 .{found} 文件，这里需要文本文件。请另存为 UTF-8 文本后重试。")
     return _exact_text(path, data)
@@ -138,7 +138,7 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.unlink()
 
 
-def _bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     if path.is_dir():
         raise InputError(f"{path} 是文件夹。请指定其中的文件。")
     try:

@@ -1,14 +1,20 @@
-"""Loading of a BERT or XLM-RoBERTa checkpoint from the hub's format into PaddleNLP."""
+"""Loading of BERT, XLM-RoBERTa and ResNet checkpoints from the hub's format into Paddle."""
 
 import json
 import re
 import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from common.errors import ModelError
 from train.paddle_setup import paddle
+from train.resnet import ResNet
 
 _RENAMES = (
     (r"^(bert|roberta)\.", ""),
@@ -33,6 +39,13 @@ _SIZES = (
     "type_vocab_size",
     "layer_norm_eps",
 )
+_RESNET_RENAMES = (
+    (r"^(resnet\.)?(encoder\.)?", ""),
+    (r"^embedder\.embedder", "stem"),
+    (r"\.layers\.", "."),
+    (r"\.running_mean$", "._mean"),
+    (r"\.running_var$", "._variance"),
+)
 
 
 def load_transformer(folder: Path) -> paddle.nn.Layer:
@@ -41,17 +54,12 @@ def load_transformer(folder: Path) -> paddle.nn.Layer:
         warnings.simplefilter("ignore")
         from paddlenlp.transformers import BertConfig, BertModel
 
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    if config.get("model_type") not in ("bert", "xlm-roberta"):
-        raise ModelError(
-            f"{folder} 的模型类型是 {config.get('model_type')}，请改用 bert 或 xlm-roberta 模型。"
-        )
-    weights = {}
-    for name, value in load_file(folder / "model.safetensors").items():
-        for pattern, replacement in _RENAMES:
-            name = re.sub(pattern, replacement, name)
-        # PyTorch stores a dense layer's matrix transposed.
-        weights[name] = value.T if value.ndim == 2 and "embeddings" not in name else value
+    config, stored = _read_checkpoint(folder, ("bert", "xlm-roberta"), _RENAMES)
+    # PyTorch stores a dense layer's matrix transposed.
+    weights = {
+        name: value.T if value.ndim == 2 and "embeddings" not in name else value
+        for name, value in stored.items()
+    }
     if config["model_type"] == "xlm-roberta":
         # It is BERT with the positions counted from 2.
         name = "embeddings.position_embeddings.weight"
@@ -59,6 +67,45 @@ def load_transformer(folder: Path) -> paddle.nn.Layer:
         config["max_position_embeddings"] -= 2
 
     model = BertModel(BertConfig(**{size: config[size] for size in _SIZES}))
+    _fill(model, weights, folder)
+    return model
+
+
+def load_resnet(folder: Path) -> ResNet:
+    """The checkpoint without its classifier. Refuses one that would leave a parameter unset."""
+    config, weights = _read_checkpoint(folder, ("resnet",), _RESNET_RENAMES)
+    other_strides = config.get("downsample_in_first_stage") or config.get("downsample_in_bottleneck")
+    if config.get("layer_type") != "bottleneck" or other_strides:
+        raise ModelError(f"{folder} 的结构与 ResNet-50 不同。请改用 ResNet-50、101 或 152。")
+    model = ResNet(config["embedding_size"], config["hidden_sizes"], config["depths"])
+    _fill(model, weights, folder)
+    return model
+
+
+def _read_checkpoint(
+    folder: Path, types: Sequence[str], renames: Sequence[tuple[str, str]]
+) -> tuple[dict[str, Any], dict[str, NDArray[np.float32]]]:
+    """The configuration, and the weights under Paddle's names."""
+    try:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        if config.get("model_type") not in types:
+            raise ModelError(
+                f"{folder} 的模型类型是 {config.get('model_type')}，请改用 {' 或 '.join(types)} 模型。"
+            )
+        stored = load_file(folder / "model.safetensors")
+    except (OSError, ValueError, SafetensorError) as error:
+        raise ModelError(
+            f"{folder} 里缺少 config.json 或 model.safetensors，或文件已损坏。请重新下载这个模型。"
+        ) from error
+    weights = {}
+    for name, value in stored.items():
+        for pattern, replacement in renames:
+            name = re.sub(pattern, replacement, name)
+        weights[name] = value
+    return config, weights
+
+
+def _fill(model: paddle.nn.Layer, weights: Mapping[str, NDArray[np.float32]], folder: Path) -> None:
     for name, parameter in model.named_parameters():
         if name.startswith("pooler."):
             continue
@@ -66,4 +113,3 @@ def load_transformer(folder: Path) -> paddle.nn.Layer:
             raise ModelError(f"{folder} 的权重缺少 {name}，或形状不符。请重新下载这个模型。")
         parameter.set_value(weights[name].astype("float32", order="C"))
     model.eval()
-    return model
