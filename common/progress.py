@@ -6,5 +6,9 @@ from collections.abc import Callable
 Progress = Callable[[str, int, int], None]
 
 
+class Cancelled(Exception):
+    """Raised in a `Progress` to stop the work."""
+
+
 def silent(description: str, done: int, total: int) -> None:
     """The default Progress, which shows nothing."""

@@ -28,6 +28,8 @@ class Settings:
     # The pretrained BERT of entity extraction, and the ResNet of corrosion grading.
     entity_backbone: str = "google-bert/bert-base-chinese"
     corrosion_backbone: str = "microsoft/resnet-50"
+    # By how many per cent an annotated corpus must grow before its model is trained again.
+    retrain_growth: str = "20"
     # The PostgreSQL database that several servers share. Without one, the data is a SQLite file in the home.
     database_url: str = field(default="", repr=False)
     # The addresses of reverse proxies, joined by commas. Only these may say where a request came from.

@@ -33,6 +33,10 @@ def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Scores:
     for pair in zip(gold, predicted, strict=True):
         wanted, found = ({(start, end): type_ for start, end, type_ in each.spans} for each in pair)
         confusion.update((wanted.get(at, NO_ENTITY), found.get(at, NO_ENTITY)) for at in wanted | found)
+    return scores_of(confusion)
+
+
+def scores_of(confusion: Counter[tuple[str, str]]) -> Scores:
     types = sorted({type_ for pair in confusion for type_ in pair} - {NO_ENTITY})
     return Scores(_score(confusion, types), {type_: _score(confusion, [type_]) for type_ in types}, confusion)
 

@@ -7,14 +7,18 @@ from threading import Event, Lock, Thread
 from typing import Any, Literal
 
 from common.errors import InputError, RailQAError
+from common.progress import Cancelled
 
-Kind = Literal["train", "test", "fetch"]
-_NAMES: dict[Kind, str] = {"train": "训练", "test": "评测", "fetch": "下载"}
+Kind = Literal["tagger", "prelabel", "extract", "train", "test", "fetch"]
+_NAMES: dict[Kind, str] = {
+    "tagger": "实体模型的训练",
+    "prelabel": "预标注",
+    "extract": "提取",
+    "train": "训练",
+    "test": "评测",
+    "fetch": "下载",
+}
 _log = logging.getLogger(__name__)
-
-
-class _Cancelled(Exception):
-    pass
 
 
 @dataclass
@@ -37,7 +41,7 @@ class Job:
     def progress(self, description: str, done: int, total: int) -> None:
         """The work's `Progress`, which is also where a cancelled job stops."""
         if self._cancelled.is_set():
-            raise _Cancelled
+            raise Cancelled
         self.message, self.done, self.total = description, done, total
 
     def cancel(self) -> None:
@@ -50,7 +54,7 @@ class Job:
         try:
             self.result = work(self)
             self.state = "done"
-        except _Cancelled:
+        except Cancelled:
             self.state = "cancelled"
         except RailQAError as error:
             self.message, self.state = str(error), "failed"
