@@ -45,7 +45,7 @@ def read_corpus(
 
 
 def read_lines(path: Path) -> list[Fields]:
-    """What there is to tag: an object with a `text` for every line, blank or not, or for every BIO sentence."""
+    """What there is to tag: an object with a `text` for every line, even blank, or every BIO sentence."""
     lines = _lines(path)
     if _is_jsonl(path, lines):
         return _each_line(path, lines, read_fields, {"text": ""})

@@ -1,6 +1,8 @@
 """Choosing the reader for a file. Each is imported when needed, as their libraries are slow to load."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from common.errors import InputError
 from common.progress import Progress, silent
@@ -15,6 +17,7 @@ from knowledge_base.readers.plain import read_plain
 from knowledge_base.tables import is_table
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+_Plain = TypeVar("_Plain")
 
 
 def read_points(path: Path, document: str = "", progress: Progress = silent) -> Reading:
@@ -35,8 +38,8 @@ def read_points(path: Path, document: str = "", progress: Progress = silent) -> 
     return reading
 
 
-def _body(path: Path, progress: Progress) -> Body | None:
-    """None for a table that was saved as text."""
+def read_document(path: Path, progress: Progress, plain: Callable[[str], _Plain]) -> Body | _Plain:
+    """The lines of a PDF, Word or Markdown file. Any other text is handed to `plain`."""
     kind, data = read_file(path)
     if kind == "pdf":
         from knowledge_base.readers.pdf import read_pdf
@@ -46,16 +49,27 @@ def _body(path: Path, progress: Progress) -> Body | None:
         from knowledge_base.readers.word import read_word
 
         return read_word(path, data)
+    if kind != "text":
+        raise InputError(f"{path.name} 是 Excel 工作簿，这里需要文本、Word 或 PDF。请另存为 Unicode 文本。")
     text = decode(path, data)
-    if path.suffix.lower() not in (".md", ".markdown") and is_table(text, COLUMNS):
-        return None
+    if path.suffix.lower() not in (".md", ".markdown"):
+        return plain(text)
+    from knowledge_base.readers.markdown import read_markdown
+
+    return read_markdown(path, within_rows(path, text))
+
+
+def within_rows(path: Path, text: str) -> str:
     if text.count("\n") > limits.ROWS:
         raise too_large(path, f" {limits.ROWS} 行")
-    if path.suffix.lower() in (".md", ".markdown"):
-        from knowledge_base.readers.markdown import read_markdown
+    return text
 
-        return read_markdown(path, text)
-    return read_plain(text)
+
+def _body(path: Path, progress: Progress) -> Body | None:
+    """None for a table that was saved as text."""
+    return read_document(
+        path, progress, lambda text: None if is_table(text, COLUMNS) else read_plain(within_rows(path, text))
+    )
 
 
 def _entry(path: Path, point: Point) -> Entry:
