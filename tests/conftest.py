@@ -80,3 +80,16 @@ def trained(trained_home, tmp_path):
 @pytest.fixture(params=["untrained", "trained"])
 def either(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def tagger_folder(tmp_path_factory):
+    """A light tagger, trained on the bundled sample."""
+    from entities.corpus import read_corpus
+    from entities.recipe import Recipe
+    from entities.training import train_tagger
+
+    folder = tmp_path_factory.mktemp("tagger")
+    sample = read_corpus(Path(__file__).parents[1] / "entities" / "sample" / "train.jsonl")
+    train_tagger(sample, folder, Recipe(method="graph", epochs=3))
+    return folder

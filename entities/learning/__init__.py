@@ -1,0 +1,1 @@
+"""The parts that need Paddle. Only the training process imports them."""

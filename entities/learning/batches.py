@@ -1,0 +1,35 @@
+"""Batches of like length, so that little is spent on padding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from train.paddle_setup import paddle
+
+Batch = NDArray[np.int64]
+
+
+def by_length(lengths: Sequence[int], tokens: int, random: np.random.Generator) -> list[Batch]:
+    """The places of the lengths, in shuffled batches of about `tokens`. Every draw has as many batches."""
+    sizes = np.array(lengths)
+    order = np.argsort(sizes * random.uniform(0.93, 1.07, len(sizes)))
+    count = batch_count(lengths, tokens)
+    before = np.cumsum(sizes[order]) - sizes[order]
+    batches = np.split(order, np.searchsorted(before, np.arange(1, count) * sizes.sum() / count))
+    return [batches[place] for place in random.permutation(count)]
+
+
+def batch_count(lengths: Sequence[int], tokens: int) -> int:
+    """No batch is narrower than the longest row, so none is empty."""
+    return max(sum(lengths) // max(tokens, *lengths), 1)
+
+
+def padded(rows: Sequence[NDArray[np.generic]]) -> paddle.Tensor:
+    batch = np.zeros(
+        (len(rows), max(map(len, rows)), *rows[0].shape[1:]),
+        np.float32 if rows[0].dtype.kind == "f" else rows[0].dtype,
+    )
+    for place, row in enumerate(rows):
+        batch[place, : len(row)] = row
+    return paddle.to_tensor(batch)

@@ -1,0 +1,66 @@
+"""The text encoder on a pretrained BERT, of which only the upper layers are trained."""
+
+from pathlib import Path
+
+from tokenizers import BertWordPieceTokenizer, Tokenizer
+
+from common.errors import InputError, ModelError
+from entities.inputs import Vocabulary
+from entities.learning.network import TextEncoder
+from train.paddle_setup import paddle
+from train.pretrained import load_transformer
+
+nn = paddle.nn
+_TRAINED_LAYERS = 4
+# The unknown, opening, closing and mask tokens, as BERT and as XLM-RoBERTa name them.
+_SPECIAL = (("[UNK]", "[CLS]", "[SEP]", "[MASK]"), ("<unk>", "<s>", "</s>", "<mask>"))
+
+
+def _token_numbers(folder: Path) -> dict[str, int]:
+    if (folder / "tokenizer.json").is_file():
+        return dict(Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab())
+    if (folder / "vocab.txt").is_file():
+        return dict(BertWordPieceTokenizer(str(folder / "vocab.txt")).get_vocab())
+    raise ModelError(f"{folder} 里没有 tokenizer.json 或 vocab.txt。请重新下载这个模型。")
+
+
+class BertEncoder(TextEncoder):
+    def __init__(self, folder: Path, layers: int | None, frozen: int | None) -> None:
+        super().__init__()
+        bert = load_transformer(folder)
+        available = list(bert.encoder.layers)
+        layers = len(available) if layers is None else layers
+        frozen = max(layers - _TRAINED_LAYERS, 0) if frozen is None else frozen
+        if not (1 <= layers <= len(available) and 0 <= frozen <= layers):
+            raise InputError(
+                f"这个模型有 {len(available)} 层。--layers 应在 1 到 {len(available)} 之间，--frozen 应在 0 到 --layers 之间。"
+            )
+        numbers = _token_numbers(folder)
+        names = next((names for names in _SPECIAL if numbers.keys() >= set(names)), None)
+        if names is None:
+            raise ModelError(f"{folder} 的词表不是 BERT 的。请改用 bert 或 xlm-roberta 模型。")
+        *marks, self.mask_token = (numbers[name] for name in names)
+        self.vocabulary = Vocabulary({token: n for token, n in numbers.items() if len(token) == 1}, *marks)
+        self.width, self.lstm_width = bert.config.hidden_size, 128
+        self.embeddings = bert.embeddings
+        self.frozen, self.trained = nn.LayerList(available[:frozen]), nn.LayerList(available[frozen:layers])
+        for parameter in (*self.embeddings.parameters(), *self.frozen.parameters()):
+            parameter.stop_gradient = True
+        for part in (self.embeddings, self.frozen):
+            for layer in part.sublayers():
+                if isinstance(layer, nn.Dropout):
+                    layer.p = 0
+        for layer in available:
+            # On a CPU, dropping attention weights costs as much as computing them.
+            layer.self_attn.dropout = 0
+
+    def lower(self, tokens: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
+        hidden = self.embeddings(tokens)
+        for layer in self.frozen:
+            hidden = layer(hidden, mask)
+        return hidden
+
+    def upper(self, lower: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
+        for layer in self.trained:
+            lower = layer(lower, mask)
+        return lower

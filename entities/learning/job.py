@@ -1,0 +1,117 @@
+"""The training process: from sentences to a saved model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from common.model_files import local_model
+from common.progress import Progress
+from entities.characters import Characters, as_read
+from entities.keywords import KeywordGraph
+from entities.learning.examples import examples_of, training_examples
+from entities.learning.light import LightEncoder
+from entities.learning.network import Network, TextEncoder
+from entities.learning.trainer import Schedule, fit
+from entities.recipe import Recipe
+from entities.spans import Sentence, Span
+from entities.tagger import MODEL_FILE, NETWORK
+from train.export import quantised, to_onnx
+from train.job import OnEpoch
+from train.paddle_setup import paddle
+
+# With fewer sentences, a split would cost more than its noisy choice of epoch could gain.
+_SPLIT_FROM, _HELD_OUT_SHARE = 400, 0.05
+# The most tokens of masked-language training on the domain's text, and on the task's.
+_DOMAIN_TOKENS, _TASK_TOKENS = 300_000, 30_000
+
+
+def _schedule(recipe: Recipe, characters: int) -> Schedule:
+    """A small corpus gets more and smaller steps."""
+    if recipe.method == "bert":
+        return Schedule(recipe.epochs or 4, int(np.clip(characters // 60, 256, 640)), 1.5e-4, 2e-3)
+    epochs = int(np.clip(1_500_000 // characters, 6, 12))
+    return Schedule(recipe.epochs or epochs, int(np.clip(characters // 60, 256, 900)), 3e-3, 3e-3)
+
+
+def _sentences(rows: Sequence[Any]) -> list[Sentence]:
+    read = (as_read(Sentence(text, tuple(Span(*span) for span in spans))) for text, spans in rows)
+    return [sentence for sentence in read if sentence.text]
+
+
+def _split(sentences: list[Sentence], random: np.random.Generator) -> tuple[list[Sentence], list[Sentence]]:
+    texts = list(dict.fromkeys(sentence.text for sentence in sentences))
+    if len(texts) < _SPLIT_FROM:
+        return sentences, []
+    random.shuffle(texts)
+    held_out = set(texts[: round(_HELD_OUT_SHARE * len(texts))])
+    return [each for each in sentences if each.text not in held_out], [
+        each for each in sentences if each.text in held_out
+    ]
+
+
+def _transferred_bert(
+    recipe: Recipe,
+    domain: Sequence[str],
+    task: Sequence[str],
+    random: np.random.Generator,
+    progress: Progress,
+) -> TextEncoder:
+    from entities.learning.bert import BertEncoder
+    from entities.learning.transfer import transfer
+    from train.language_head import load_language_head
+
+    progress("载入 BERT 模型", 0, 1)
+    folder = local_model(recipe.backbone) or Path(recipe.backbone)
+    encoder = BertEncoder(folder, recipe.layers, recipe.frozen)
+    head = load_language_head(folder, *encoder.embeddings.word_embeddings.weight.shape)
+    progress("载入 BERT 模型", 1, 1)
+    if recipe.domain_transfer:
+        transfer(encoder, head, domain, _DOMAIN_TOKENS, random, progress, "领域迁移")
+    if recipe.task_transfer:
+        transfer(encoder, head, task, _TASK_TOKENS, random, progress, "任务迁移")
+    return encoder
+
+
+def train(
+    sentences: list[Any],
+    validation: list[Any] | None,
+    unlabelled: list[str],
+    terms: dict[str, str],
+    recipe: dict[str, Any],
+    folder: str,
+    progress: Progress,
+    on_epoch: OnEpoch,
+) -> tuple[list[float], list[float]]:
+    chosen = Recipe(**recipe)
+    paddle.seed(chosen.seed)
+    random = np.random.default_rng(chosen.seed)
+    given = _sentences(sentences)
+    types = sorted({span.type for sentence in given for span in sentence.spans})
+    training, held_out = _split(given, random) if validation is None else (given, _sentences(validation))
+    listed = {Characters(term).text: kind for term, kind in terms.items()}
+    texts = [sentence.text for sentence in training]
+    if chosen.method == "bert":
+        encoder = _transferred_bert(
+            chosen, [Characters(text).text for text in unlabelled], texts, random, progress
+        )
+    else:
+        encoder = LightEncoder(texts, chosen.transformer)
+    network = Network(encoder, types, chosen)
+    examples = training_examples(training, listed, types, random)
+    schedule = _schedule(chosen, sum(len(example.sentence.text) for example in examples))
+    checks = examples_of(held_out, KeywordGraph.learn(training, listed, types))
+    curves = fit(network, examples, checks, schedule, random, progress, on_epoch)
+
+    progress("保存模型", 0, 1)
+    transitions = network.learnt_transitions()
+    manifest = {
+        "types": types,
+        "vocabulary": encoder.vocabulary,
+        "keywords": KeywordGraph.learn(given, listed, types).keywords if chosen.keyword_graph else {},
+        "transitions": None if transitions is None else transitions.tolist(),
+    }
+    MODEL_FILE.save(Path(folder), manifest, {NETWORK: quantised(to_onnx(network, network.inputs))})
+    progress("保存模型", 1, 1)
+    return curves

@@ -1,0 +1,135 @@
+"""The one trainer of taggers. It keeps the epoch that scores best on the validation sentences."""
+
+import tempfile
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from common.progress import Progress
+from entities.crf import Lattice, path_of
+from entities.learning.batches import Batch, batch_count, by_length, padded
+from entities.learning.examples import Example
+from entities.learning.network import Network, TextEncoder, attention_mask
+from entities.learning.optimising import adam
+from entities.scoring import score
+from entities.spans import Sentence
+from train.job import EpochDone, OnEpoch
+from train.loop import run_epochs
+from train.paddle_setup import paddle
+
+_READING_TOKENS = 1024
+_TRANSITION_RATE = 2e-2
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    batch_tokens: int
+    encoder_rate: float
+    rate: float
+
+
+class _Prepared:
+    """Examples with the output of the frozen layers, which is on disk because a large corpus's fills memory."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        encoder: TextEncoder,
+        random: np.random.Generator,
+        progress: Progress,
+    ) -> None:
+        self.examples = examples
+        tokens = [encoder.vocabulary.tokens(example.sentence.text) for example in examples]
+        self.lengths = [len(row) for row in tokens]
+        self._lower = tokens
+        if type(encoder).lower is TextEncoder.lower or not examples:
+            return
+        with tempfile.TemporaryFile() as file:
+            states = np.memmap(file, np.float16, "w+", shape=(sum(self.lengths), encoder.width))
+        self._lower = np.split(states, np.cumsum(self.lengths)[:-1])
+        batches = by_length(self.lengths, _READING_TOKENS, random)
+        for done, batch in enumerate(batches, 1):
+            lengths = [self.lengths[place] for place in batch]
+            with paddle.no_grad():
+                lower = encoder.lower(padded([tokens[place] for place in batch]), attention_mask(lengths))
+            for place, row in zip(batch, lower.numpy(), strict=True):
+                self._lower[place][:] = row[: self.lengths[place]]
+            progress("通读语料", done, len(batches))
+
+    def emissions(self, network: Network, batch: Batch) -> paddle.Tensor:
+        return network.emissions(
+            padded([self._lower[place] for place in batch]),
+            padded([self.examples[place].neighbours for place in batch]),
+            [self.lengths[place] for place in batch],
+        )
+
+
+def _loss(network: Network, data: _Prepared, batch: Batch, paths: Sequence[Batch]) -> paddle.Tensor:
+    """The CRF's loss for each character. NumPy finds its gradient many times faster than Paddle's loop."""
+    emissions, crf = data.emissions(network, batch), network.crf()
+    values = emissions.numpy()
+    by_emission, by_transition = np.zeros_like(values), np.zeros(crf.steps.shape, np.float32)
+    loss = 0.0
+    for row, place in enumerate(batch):
+        inner = slice(1, data.lengths[place] - 1)
+        lattice = Lattice(crf, values[row, inner])
+        by_emission[row, inner], pairs = lattice.gradients(paths[place])
+        by_transition += pairs
+        loss -= lattice.log_chance(paths[place])
+    carrier = (emissions * paddle.to_tensor(by_emission)).sum()
+    if network.transitions is not None:
+        carrier += (network.transitions * paddle.to_tensor(by_transition)).sum()
+    return (carrier - carrier.detach() + loss) / sum(len(paths[place]) for place in batch)
+
+
+def _f1(network: Network, data: _Prepared, random: np.random.Generator) -> float:
+    gold, predicted, crf = [], [], network.crf()
+    for batch in by_length(data.lengths, _READING_TOKENS, random):
+        with paddle.no_grad():
+            emissions = data.emissions(network, batch).numpy()
+        for place, row in zip(batch, emissions, strict=True):
+            gold.append(data.examples[place].sentence)
+            predicted.append(Sentence(gold[-1].text, Lattice(crf, row[1 : data.lengths[place] - 1]).spans()))
+    return score(gold, predicted).overall.f1
+
+
+def fit(
+    network: Network,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    schedule: Schedule,
+    random: np.random.Generator,
+    progress: Progress,
+    on_epoch: OnEpoch,
+) -> tuple[list[float], list[float]]:
+    """Returns each epoch's loss and validation F1. Without validation, the last epoch is kept."""
+    data, held_out = (_Prepared(each, network.encoder, random, progress) for each in (training, validation))
+    paths = [path_of(example.sentence, network.types) for example in training]
+    rates = {"encoder": schedule.encoder_rate, "transitions": _TRANSITION_RATE}
+    trained = {name: each for name, each in network.named_parameters() if not each.stop_gradient}
+    optimiser, decay = adam(
+        (([each], rates.get(name.partition(".")[0], schedule.rate)) for name, each in trained.items()),
+        schedule.epochs * batch_count(data.lengths, schedule.batch_tokens),
+    )
+    losses: list[float] = []
+    scores: list[float] = []
+    best = {}
+    for loss in run_epochs(
+        network,
+        optimiser,
+        schedule.epochs,
+        lambda: by_length(data.lengths, schedule.batch_tokens, random),
+        lambda batch: _loss(network, data, batch, paths),
+        decay,
+        progress,
+    ):
+        losses.append(loss)
+        if validation:
+            scores.append(_f1(network, held_out, random))
+            if scores[-1] == max(scores):
+                best = {name: each.numpy().copy() for name, each in trained.items()}
+        on_epoch(EpochDone(len(losses), loss, scores[-1] if scores else 0))
+    for name, value in best.items():
+        trained[name].set_value(value)
+    return losses, scores
