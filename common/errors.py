@@ -9,6 +9,10 @@ class InputError(RailQAError):
     """A question, file or option that the user must correct."""
 
 
+class Conflict(InputError):
+    """A change to something that someone else has changed first."""
+
+
 class ModelError(RailQAError):
     """A model that is missing, damaged or cannot be trained."""
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from common.errors import InputError
+from common.errors import Conflict, InputError
 from knowledge_base import schema
 from knowledge_base.draft import Draft
 from knowledge_base.entries import problem_with, tidied
@@ -19,7 +19,7 @@ from knowledge_base.store import Store
 _c = schema.points.c
 
 
-class EditConflict(InputError):
+class EditConflict(Conflict):
     """Someone else changed the point first. `current` is their state of it."""
 
     def __init__(self, current: Point) -> None:

@@ -19,11 +19,18 @@ def attachment(name: str, content: bytes | str, media_type: str) -> Response:
     return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
 
 
-def _table(name: str, write: Callable[[Path], object]) -> Response:
+def written(
+    name: str, write: Callable[[Path], object], media_type: str = "application/octet-stream"
+) -> Response:
+    """`write` gets a path with the suffix of `name`."""
     with TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
+        path = Path(folder) / f"download{Path(name).suffix}"
         write(path)
-        return attachment(f"{name}.csv", path.read_bytes(), "text/csv")
+        return attachment(name, path.read_bytes(), media_type)
+
+
+def _table(name: str, write: Callable[[Path], object]) -> Response:
+    return written(f"{name}.csv", write, "text/csv")
 
 
 @router.get("/template.csv")

@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from knowledge_base.editing import EditConflict
+from common.errors import Conflict
 from railqa import InputError, RailQAError
 
 
@@ -31,6 +31,4 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, fault['loc']))}：{fault['msg']}" for fault in error.errors()[:3])
         return 422, f"请求的格式不对（{'；'.join(faults)}）。格式见 /api/openapi.json。"
-    return 409 if isinstance(error, EditConflict) else 400 if isinstance(error, InputError) else 503, str(
-        error
-    )
+    return 409 if isinstance(error, Conflict) else 400 if isinstance(error, InputError) else 503, str(error)

@@ -19,11 +19,14 @@ Updates = dict[Any, Any]
 
 @dataclass(frozen=True)
 class Event:
-    """`tab` names the browser tab. `data` holds the `data-` attributes of the element that was pressed."""
+    """`tab` names the browser tab. `data` holds the `data-` attributes of the element that was pressed,
+    and the fields of its form. `query` is that of the page's address.
+    """
 
     visitor: Visitor
     tab: str
     data: dict[str, Any]
+    query: dict[str, str]
 
     def text(self, name: str) -> str:
         return str(self.data.get(name, ""))
@@ -72,7 +75,10 @@ class Page:
             data = event._data if isinstance(event._data, dict) else {}
             _forget_tab_times(self._blocks)
             try:
-                updates = handler(Event(request.state.visitor, request.session_hash or "", data), *values)
+                query = dict(request.query_params)
+                updates = handler(
+                    Event(request.state.visitor, request.session_hash or "", data, query), *values
+                )
             except RailQAError as error:
                 updates = self.signal("notice", text=str(error), error=True)
             return (self.signal("done") if waiting or not updates else {}) | updates

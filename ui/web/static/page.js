@@ -6,9 +6,11 @@ export function start(element, trigger, actions) {
   element.addEventListener("click", (event) => {
     const pressed = event.target.closest("[data-action]");
     if (!pressed || !actions.includes(pressed.dataset.action)) return;
+    if (pressed.form) event.preventDefault();
     if (pressed.dataset.confirm && !confirm(pressed.dataset.confirm)) return;
     const checked = Array.from(element.querySelectorAll("input:checked"), (box) => box.value).join(" ");
-    trigger(pressed.dataset.action, { checked, ...pressed.dataset });
+    const fields = Object.fromEntries(new FormData(pressed.form ?? undefined));
+    trigger(pressed.dataset.action, { checked, ...fields, ...pressed.dataset });
   });
   element.addEventListener("input", ({ target }) => {
     if (!target.matches(".filter")) return;
