@@ -17,7 +17,9 @@ BUSY = "另一个程序正在写入。请等它结束后重试。"
 DISK_FULL = "磁盘已满，本次改动没有写入。请腾出空间后重试。"
 STATE = "SELECT token, days FROM state"
 # Where the database allows it, the writers of one part do not wait for those of another.
-Part = Literal["knowledge", "accounts", "log", "indexes"]
+Part = Literal["knowledge", "accounts", "log", "indexes", "corpora"]
+# One training of each kind runs at a time.
+TrainingLock = Literal["training", "tagger"]
 
 
 class DamagedDatabase(StorageError):
@@ -72,7 +74,7 @@ class Database(ABC):
         """One transaction. It takes the part's lock first, so what it reads there cannot change under it."""
 
     @abstractmethod
-    def training(self) -> AbstractContextManager[Callable[[], None]]:
+    def training(self, lock: TrainingLock = "training") -> AbstractContextManager[Callable[[], None]]:
         """The sole right to train, or `AlreadyTraining`. Call what it yields now and then, to keep it."""
 
     @abstractmethod

@@ -1,17 +1,14 @@
 """Index files in a shared database, so that what one server has encoded serves them all."""
 
-from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from knowledge_base import schema
 from knowledge_base.database import Database
-from knowledge_base.files import replacing
+from knowledge_base.file_parts import fetch_parts, store_parts
 from knowledge_base.models import KEPT_MODELS
 
-# PostgreSQL holds at most 1 GB in a value, and needs several times a value's size to pass it.
-PART_BYTES = 4 * 2**20
 _c = schema.index_parts.c
 
 
@@ -31,14 +28,11 @@ class IndexCopies:
     def upload(self, path: Path, revision: str) -> None:
         """Every server indexes a change. The first to finish stores its file, and the others skip this."""
         named = _c.name == path.name
-        with self._database.writing("indexes") as connection, path.open("rb") as file:
+        with self._database.writing("indexes") as connection:
             if connection.scalar(sa.select(sa.exists().where(named, _c.revision == revision))):
                 return
             connection.execute(schema.index_parts.delete().where(named))
-            for data in iter(partial(file.read, PART_BYTES), b""):
-                connection.execute(
-                    schema.index_parts.insert().values(name=path.name, revision=revision, data=data)
-                )
+            store_parts(connection, schema.index_parts, path, name=path.name, revision=revision)
             newest = sa.select(_c.name).group_by(_c.name).order_by(sa.func.max(_c.number).desc())
             connection.execute(
                 schema.index_parts.delete().where(_c.name.not_in(newest.limit(KEPT_MODELS + 1)))
@@ -46,16 +40,4 @@ class IndexCopies:
 
     def download(self, path: Path) -> bool:
         """Writes the copy of that name to `path`, if there is one."""
-        with self._database.snapshot() as connection:
-            numbers = connection.scalars(
-                sa.select(_c.number).where(_c.name == path.name).order_by(_c.number)
-            ).all()
-            if not numbers:
-                return False
-            with replacing(path) as unfinished:
-                path.parent.mkdir(exist_ok=True)
-                with unfinished.open("wb") as file:
-                    for number in numbers:
-                        part = sa.select(_c.data).where(_c.number == number).execution_options(binary=True)
-                        file.write(connection.execute(part).scalar_one())
-        return True
+        return fetch_parts(self._database, schema.index_parts, path.name, path)

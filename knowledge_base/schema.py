@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 # The newest migration. Comparing it with the database spares most runs the import of Alembic.
-VERSION = "0001"
+VERSION = "0002"
 # Days are ISO strings, which sort as dates do.
 ALWAYS = ""
 FOREVER = "9999-12-31"
@@ -154,6 +154,88 @@ index_parts = sa.Table(
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("revision", sa.Text, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+# `types` only grows, and spans name a type by its place there. `model` is the key of a training, or empty.
+corpora = sa.Table(
+    "corpora",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("method", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("types", sa.JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# `suggested` is the pre-labels as JSON, and `stale` asks for new ones. They stand until a person has
+# `edited`. Only people raise `version`. `moved`, when the state last changed, and `held_until` are seconds.
+corpus_sentences = sa.Table(
+    "corpus_sentences",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("corpus", sa.Integer, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("part", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("suggested", sa.Text, nullable=False),
+    sa.Column("holder", sa.Text, nullable=False),
+    sa.Column("edited", sa.Boolean, nullable=False),
+    sa.Column("stale", sa.Boolean, nullable=False),
+    sa.Column("certainty", sa.Double, nullable=False),
+    sa.Column("moved", sa.Double, nullable=False),
+    sa.Column("held_until", sa.Double, nullable=False),
+    sa.Index("ix_corpus_sentences_digest", "corpus", "digest", unique=True),
+    sa.Index("ix_corpus_sentences_queue", "corpus", "state", "certainty"),
+    sa.Index("ix_corpus_sentences_stale", "corpus", "stale"),
+    sqlite_autoincrement=True,
+)
+
+# The labels of edited sentences. `term` repeats the labelled text, so that SQL can count it.
+corpus_spans = sa.Table(
+    "corpus_spans",
+    metadata,
+    sa.Column("sentence", sa.Integer, primary_key=True),
+    sa.Column("start", sa.Integer, primary_key=True),
+    sa.Column("stop", sa.Integer, nullable=False),
+    sa.Column("type", sa.Integer, nullable=False),
+    sa.Column("term", sa.Text, nullable=False),
+)
+
+# Uploaded lexicons.
+corpus_terms = sa.Table(
+    "corpus_terms",
+    metadata,
+    sa.Column("corpus", sa.Integer, primary_key=True),
+    sa.Column("term", sa.Text, primary_key=True),
+    sa.Column("type", sa.Integer, nullable=False),
+)
+
+# `size` is the number of confirmed sentences at the start. `key` is unique across restores too.
+corpus_trainings = sa.Table(
+    "corpus_trainings",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("corpus", sa.Integer, nullable=False),
+    sa.Column("size", sa.Integer, nullable=False),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("started", sa.Text, nullable=False),
+    sa.Column("method", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("info", sa.JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# The model file of each corpus, cut into parts and named by its training's key.
+tagger_parts = sa.Table(
+    "tagger_parts",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
     sa.Column("data", sa.LargeBinary, nullable=False),
 )
 

@@ -17,6 +17,7 @@ from knowledge_base.database import (
     DamagedDatabase,
     Database,
     Part,
+    TrainingLock,
 )
 
 _REMEDIES = {
@@ -63,11 +64,11 @@ class SQLite(Database):
             yield connection
 
     @contextmanager
-    def training(self) -> Iterator[Callable[[], None]]:
+    def training(self, lock: TrainingLock = "training") -> Iterator[Callable[[], None]]:
         from filelock import FileLock
 
         try:
-            held = FileLock(self.path.with_name("training.lock")).acquire(blocking=False)
+            held = FileLock(self.path.with_name(f"{lock}.lock")).acquire(blocking=False)
         except TimeoutError:
             raise AlreadyTraining from None
         except OSError as error:

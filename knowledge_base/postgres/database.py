@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager, suppress
 
 import sqlalchemy as sa
 
-from knowledge_base.database import AlreadyTraining, Database, Part, Unreachable
+from knowledge_base.database import AlreadyTraining, Database, Part, TrainingLock, Unreachable
 from knowledge_base.postgres.connecting import Address
 from knowledge_base.postgres.watching import Watcher
 
-# With the watcher's and a training's, a process holds at most 12 connections.
+# With the watcher's and two trainings', a process holds at most 13 connections.
 POOL_SIZE = 10
 _POOL_WAIT_SECONDS = 10
 
@@ -48,11 +48,11 @@ class Postgres(Database):
                 self.note_write()
 
     @contextmanager
-    def training(self) -> Iterator[Callable[[], None]]:
+    def training(self, lock: TrainingLock = "training") -> Iterator[Callable[[], None]]:
         try:
-            with closing(_TrainingLock(self._address)) as lock:
-                lock.take()
-                yield lock.keep
+            with closing(_HeldLock(self._address, lock)) as held:
+                held.take()
+                yield held.keep
         finally:
             self.note_write()
 
@@ -67,18 +67,19 @@ class Postgres(Database):
         super().close()
 
 
-class _TrainingLock:
+class _HeldLock:
     """Held by an idle connection. A restart of the server drops it, and `keep` then takes it again."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, name: TrainingLock) -> None:
         self._address = address
+        self._name = name
         self._engine = address.engine(pool_size=1)
         self._taken_at = 0.0
 
     def take(self) -> None:
         self._taken_at = time.monotonic()
         with self._address.explained(), self._engine.connect() as connection:
-            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_key("training")))):
+            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_key(self._name)))):
                 raise AlreadyTraining
 
     def keep(self) -> None:

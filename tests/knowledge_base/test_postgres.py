@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from common.errors import RailQAError, StorageError
 from common.settings import Settings
-from knowledge_base import index_copies, schema
+from knowledge_base import file_parts, schema
 from knowledge_base.database import AlreadyTraining, Unreachable
 from knowledge_base.point import Point
 from knowledge_base.store import DATABASE_FILE, Store
@@ -78,7 +78,7 @@ def test_writers_of_one_part_do_not_wait_for_another(store):
 
 
 def test_index_copies_are_whole_and_bounded(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(index_copies, "PART_BYTES", 100)
+    monkeypatch.setattr(file_parts, "PART_BYTES", 100)
     for number in range(8):
         (tmp_path / f"{number}.npz").write_bytes(bytes(range(number, 256)))
         store.indexes.upload(tmp_path / f"{number}.npz", "first")
