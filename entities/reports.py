@@ -54,6 +54,20 @@ def read_report(
     return passages
 
 
+def read_reports(paths: Sequence[Path], progress: Progress = silent) -> list[Passage]:
+    """A file that is named twice is read once. Reports of one name are told apart by their folders."""
+    distinct = list({path.resolve(): path for path in paths}.values())
+    names = [path.name for path in distinct]
+    passages = []
+    for path in distinct:
+        name = path.name if names.count(path.name) == 1 else str(path)
+        passages += [
+            Passage(text, name + place.removeprefix(path.name), name)
+            for text, place, _ in read_report(path, progress)
+        ]
+    return passages
+
+
 def split_sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE.findall(text) if sentence.strip()]
 

@@ -1,4 +1,4 @@
-"""Sets of text pairs: labelled questions (question, point id) and the glossary (spoken, formal)."""
+"""Sets of text pairs: labelled questions (question, id), the glossary (spoken, formal), terms (term, type)."""
 
 from collections.abc import Iterable
 

@@ -24,6 +24,7 @@ class Store:
         self.engine = database.engine
         self.links = Pairs(database, "link", "标注问题")
         self.glossary = Pairs(database, "glossary", "口语对照")
+        self.terms = Pairs(database, "term", "术语")
         self.models = Models(database)
         self.indexes = IndexCopies(database)
 

@@ -37,7 +37,11 @@ def _bundled_groups() -> list[tuple[list[str], list[str]]]:
 class Glossary:
     """Every form is held as atoms."""
 
-    def __init__(self, added: Iterable[tuple[str, str]] = (), bundled: bool = True) -> None:
+    def __init__(
+        self, added: Iterable[tuple[str, str]] = (), bundled: bool = True, terms: Iterable[str] = ()
+    ) -> None:
+        """`terms` have no other wording, and are only to be known as words."""
+        self.terms = [to_atoms(normalise(term)) for term in terms]
         groups = [([to_atoms(normalise(spoken))], [to_atoms(normalise(formal))]) for spoken, formal in added]
         self.formal_of: dict[str, list[str]] = {}
         for spoken_forms, formal_forms in groups + (_bundled_groups() if bundled else []):

@@ -77,6 +77,7 @@ def build_lexicon(glossary: Glossary, knowledge: Sequence[str] = ()) -> Lexicon:
     chosen = {word: count for word, count in general.items() if count >= _COMMON_FREQUENCY}
     terms = [form for forms in glossary.formal_of.values() for form in forms if len(form) <= 3]
     terms += [form for form in glossary.formal_of if form in general]
+    terms += glossary.terms
     if knowledge:
         full = _segmenter(_jieba_dictionary())
         counts = Counter(word for atoms in knowledge for word in full.cut(atoms))

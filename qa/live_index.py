@@ -31,6 +31,7 @@ class Snapshot:
     model: object
     points: list[Point]
     answerer: Answerer
+    terms: list[str]
 
 
 def load_encoder(store: Store) -> Encoder | None:
@@ -102,4 +103,5 @@ class LiveIndex:
                 file.save(index)
             except StorageError as error:
                 _log.warning("索引没有保存，下次启动会慢一些。%s", error)
-        return Snapshot(revision, model, points, Answerer(Searcher(index, Glossary(store.glossary.all()))))
+        answerer = Answerer(Searcher(index, Glossary(store.glossary.all())))
+        return Snapshot(revision, model, points, answerer, [term for term, _ in store.terms.all()])

@@ -26,6 +26,7 @@ from train.question_sets import LabelledQuestion, read_questions
 if TYPE_CHECKING:
     from railqa.accounts import Accounts
     from railqa.assessments import Assessments
+    from railqa.extraction import Extraction
     from railqa.jobs import Job, Jobs
     from railqa.knowledge import Knowledge
     from railqa.library import Library
@@ -99,7 +100,13 @@ class RailQA:
     def voice(self) -> "Voice":
         from railqa.voice import Voice
 
-        return Voice(self.settings, self.points)
+        return Voice(self.settings, self.points, lambda: self._snapshot().terms)
+
+    @cached_property
+    def extraction(self) -> "Extraction":
+        from railqa.extraction import Extraction
+
+        return Extraction(self.settings, self.store)
 
     @cached_property
     def accounts(self) -> "Accounts":
@@ -218,9 +225,9 @@ class RailQA:
         return evaluate(answerer, questions, ask, progress)
 
     def fetch_models(self, progress: Progress = silent) -> None:
-        """Download and prepare the teacher and the speech models. Nothing else uses the network."""
+        """Download and prepare the teacher, the speech models and the backbones of the other models."""
         failures = []
-        for fetch in (self.training.fetch_teacher, self.voice.fetch):
+        for fetch in (self.training.fetch_teacher, self.voice.fetch, self.extraction.fetch_backbone):
             try:
                 fetch(progress)
             except ModelError as error:

@@ -28,11 +28,17 @@ LONGEST_TEXT = 10_000
 
 
 class Voice:
-    """Safe to share between threads. `points` returns the same list until the knowledge changes."""
+    """Safe to share between threads. `points` returns the same list until the knowledge or the `terms` change."""
 
-    def __init__(self, settings: Settings, points: Callable[[], Sequence[Point]]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        points: Callable[[], Sequence[Point]],
+        terms: Callable[[], Sequence[str]] = list,
+    ) -> None:
         self._settings = settings
         self._points = points
+        self._terms = terms
         self._recogniser = once(lambda: open_recogniser(settings))
         self._synthesiser = once(lambda: open_voice(settings))
         self._phrases: tuple[Sequence[Point], Phrases] | None = None
@@ -129,5 +135,5 @@ class Voice:
                     "\n".join((point.document, point.section, point.title, point.text, *point.questions))
                     for point in points
                 )
-                self._phrases = (points, Phrases(texts))
+                self._phrases = (points, Phrases(texts, self._terms()))
             return self._phrases[1]

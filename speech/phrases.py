@@ -43,10 +43,11 @@ class Reading(NamedTuple):
 class Phrases:
     """A table of phrases and their probabilities, searched by sound."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], terms: Sequence[str] = ()) -> None:
         text = "\n".join(texts)
         self.numbers = frozenset(re.findall(r"\d+", text))
-        sources = [_knowledge(text), *_everyday()]
+        # Added terms are a source of their own, so that a large knowledge base does not drown them.
+        sources = [_knowledge(text), _knowledge("\n".join(terms)), *_everyday()]
         keys, places = np.unique(np.concatenate([keys for keys, _ in sources]), return_inverse=True)
         self._costs = -np.log(np.bincount(places, np.concatenate([weights for _, weights in sources])))
         self._codes = keys.astype(">u8").view(">u2").reshape(-1, LONGEST_PHRASE).T.astype(np.int32)

@@ -8,8 +8,9 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from railqa import Settings
-from ui.cli import app
+from ui.cli import build_app
 
+app = build_app()
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
 EVERYTHING = "\n".join(PAGES.values())

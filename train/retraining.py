@@ -37,7 +37,8 @@ def _is_held_out(question: str) -> bool:
 def retrain(
     store: Store, teacher_name: str, recipe_name: str, seed: int, progress: Progress, on_epoch: OnEpoch
 ) -> TrainingReport:
-    points, recipe, glossary = store.points(), RECIPES[recipe_name], Glossary(store.glossary.all())
+    points, recipe = store.points(), RECIPES[recipe_name]
+    glossary = Glossary(store.glossary.all(), terms=dict(store.terms.all()))
     if not points:
         raise InputError("知识库是空的，没有可以训练的内容。请先用 railqa import 导入文件。")
     ids = {point.id for point in points}

@@ -3,20 +3,28 @@
 import io
 import logging
 import sys
+from collections.abc import Sequence
+from importlib import import_module
 
 import typer
 
 from common.errors import RailQAError
-from ui.cli import asking, knowledge, serving, speech, training
 
-app = typer.Typer(
-    help="铁路技术规章问答：离线运行，答案逐字引自条文。",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for commands in (asking, serving, knowledge, training, speech):
-    app.add_typer(commands.app)
+# Each of these holds the command of its name, which starts faster without the other modules.
+_STANDALONE = ("entities",)
+_MODULES = ("asking", "serving", "knowledge", "training", "speech", *_STANDALONE)
+
+
+def build_app(modules: Sequence[str] = _MODULES) -> typer.Typer:
+    app = typer.Typer(
+        help="铁路技术规章问答：离线运行，答案逐字引自条文。",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name in modules:
+        app.add_typer(import_module(f"ui.cli.{name}").app)
+    return app
 
 
 def main() -> None:
@@ -26,7 +34,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     logging.basicConfig(format="%(message)s")
     try:
-        app(prog_name="railqa")
+        build_app([name for name in sys.argv[1:2] if name in _STANDALONE] or _MODULES)(prog_name="railqa")
     except RailQAError as error:
         typer.echo(error, err=True)
         sys.exit(2)

@@ -104,7 +104,7 @@ def _show(scores: dict[str, Any]) -> None:
 
 @models.command()
 def fetch(home: Home = None) -> None:
-    """下载并准备教师模型和语音模型。只有这一步需要联网。"""
+    """下载并准备教师模型、语音模型等预训练模型。之后就不再需要联网。"""
     with RailQA.open(home) as railqa, progress_bar() as progress:
         railqa.fetch_models(progress)
     typer.echo("模型已就绪。已有的知识库再运行一次 railqa train，就能用上教师模型。", err=True)
