@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from railqa.practice import Practice
     from railqa.question_log import QuestionLog
     from railqa.voice import Voice
+    from railqa.workbench import Workbench
 
 FOLLOW_SECONDS, REMEMBER_SECONDS = 0.1, 60
 SAMPLE = Path(__file__).parent / "sample"
@@ -143,6 +144,12 @@ class RailQA:
         from railqa.practice import Practice
 
         return Practice(self.library)
+
+    @cached_property
+    def workbench(self) -> "Workbench":
+        from railqa.workbench import Workbench
+
+        return Workbench(self)
 
     def points(self) -> list[Point]:
         """The points in force. The same list is returned until something changes."""

@@ -3,6 +3,7 @@
 import mimetypes
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
@@ -29,6 +30,10 @@ from ui.web.staff.practising import Practising
 from ui.web.trainer import testing
 from ui.web.trainer.queue import Log, Queue
 from ui.web.trainer.training import Training
+from ui.web.workbench import annotating, exchanging, extracting, modelling
+from ui.web.workbench.configuring import Configuring
+from ui.web.workbench.corpus_page import CorpusPage
+from ui.web.workbench.counting import Counting
 
 # Every ten minutes, uploads more than an hour old are deleted.
 _DELETE_UPLOADS = (600, 3600)
@@ -39,7 +44,9 @@ class Section:
     path: str
     role: Role
     title: str
-    tabs: dict[str, Callable[[Page], object]]
+    # Each is called with the section's page.
+    tabs: dict[str, Callable[[Any], object]]
+    page: type[Page] = Page
 
 
 # The front page is last, because it is mounted over every other path.
@@ -63,6 +70,20 @@ SECTIONS = (
         "培训 · 铁路规章问答",
         {"评测": testing.Testing, "训练": Training, "待处理": Queue, "提问记录": Log},
     ),
+    Section(
+        "/entities/",
+        Role.TRAINER,
+        "实体 · 铁路规章问答",
+        {
+            "标注": annotating.editor,
+            "添加": exchanging.Exchanging,
+            "模型": modelling.Modelling,
+            "提取": extracting.Extracting,
+            "统计": Counting,
+            "设置": Configuring,
+        },
+        CorpusPage,
+    ),
     Section("/", Role.STAFF, "铁路规章问答", {"问答": Chat, "查阅": Browsing, "练习": Practising}),
 )
 
@@ -77,6 +98,8 @@ def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
     handle_errors(app)
     for routes in (asking, speech, points, downloads, testing, completions, monitoring):
         app.include_router(routes.router)
+    for routes in (annotating, exchanging, modelling, extracting):
+        app.include_router(routes.router)
     app.include_router(signing_in.routes(policy.accounts))
     app.mount("/ui", StaticFiles(directory=STATIC))
     for section in SECTIONS:
@@ -86,7 +109,7 @@ def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
 
 def _build(railqa: RailQA, section: Section) -> gr.Blocks:
     with gr.Blocks(title=section.title, analytics_enabled=False, delete_cache=_DELETE_UPLOADS) as blocks:
-        page = Page(railqa, blocks, section.path)
+        page = section.page(railqa, blocks, section.path)
         if railqa.is_sample and section.role is Role.MAINTAINER:
             view(value=render("knowledge.sample", message=SAMPLE_IS_FIXED))
             return blocks

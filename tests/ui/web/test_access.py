@@ -20,6 +20,12 @@ ROUTES = {
     Role.TRAINER: [
         *("GET /api/log", "POST /api/voice/fetch", "GET /api/questions-template.csv"),
         *("GET /api/runs/{run_id}/results.csv", "GET /api/runs/{run_id}/report.html"),
+        *(
+            f"GET /api/corpora/{{corpus_id}}/{name}"
+            for name in ("sentences", "corpus.{format}", "model", "report")
+        ),
+        "PUT /api/corpora/{corpus_id}/sentences/{sentence_id}",
+        "POST /api/corpora/{corpus_id}/sentences/{sentence_id}/open",
     ],
     Role.MAINTAINER: [
         *(
@@ -56,7 +62,7 @@ def test_every_api_route_needs_its_role(lan, visitors):
     described = lan.http.get("/api/openapi.json").json()["paths"]
     assert {f"{method.upper()} {path}" for path in described for method in described[path]} == set(needs)
     for route, needed in needs.items():
-        method, path = re.sub(r"\{.*\}", "1", route).split()
+        method, path = re.sub(r"\{.*?\}", "1", route).split()
         for role, headers in visitors.items():
             status = lan.http.request(method, path, headers=headers).status_code
             assert (status if status in (401, 403) else None) == refusal(role, needed), (route, role)

@@ -53,7 +53,8 @@ export async function request(path, options) {
   if (response.ok) return response;
   if (response.status === 401) throw new Error("登录已失效。请刷新页面重新登录；没保存的内容请先复制。");
   const body = await response.json().catch(() => ({}));
-  throw new Error(body.message ?? `服务器出错（${response.status}）。请稍后重试。`);
+  const error = new Error(body.message ?? `服务器出错（${response.status}）。请稍后重试。`);
+  throw Object.assign(error, { status: response.status });
 }
 
 // Gradio would report a failed event in English, and later reload the page. It is told that nothing changed.

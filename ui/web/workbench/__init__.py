@@ -1,0 +1,1 @@
+"""The annotation workbench, for trainers and maintainers."""
