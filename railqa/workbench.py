@@ -22,7 +22,6 @@ from entities.annotation.terms import Terms
 from entities.corpus import Format, read_corpus, write_corpus
 from entities.lexicon import Lexicon, read_lexicon
 from entities.presets import PRESETS, SAMPLE
-from entities.recipe import Recipe
 from entities.reports import read_report, split_sentences
 from entities.spans import Sentence
 from knowledge_base.database import AlreadyTraining
@@ -58,7 +57,7 @@ class Workbench:
         self.sentences = Sentences(self.corpora)
         self.terms = Terms(self.corpora)
         self.models = Models(railqa.store)
-        recipe = Recipe(backbone=railqa.settings.entity_backbone)
+        recipe = railqa.extraction.recipe
         self.retraining = Retraining(
             self.corpora, self.models, _growth(railqa.settings.retrain_growth), recipe
         )
@@ -72,8 +71,8 @@ class Workbench:
                 return corpus
         corpus = self.corpora.create(SAMPLE_NAME, next(iter(PRESETS.values())), "graph")
         self.terms.replace(corpus.id, read_lexicon(SAMPLE / "lexicon.csv"))
-        self.add_report(corpus.id, SAMPLE / "unlabelled.txt")
         self.import_corpus(corpus.id, SAMPLE / "train.jsonl")
+        self.add_report(corpus.id, SAMPLE / "unlabelled.txt")
         return self.corpora.get(corpus.id)
 
     def remove(self, corpus_id: int) -> None:
@@ -104,18 +103,20 @@ class Workbench:
         self._train_if_due(corpus_id)
         return replace(added, warnings=warnings)
 
-    def export(self, corpus_id: int, path: Path, format: Format) -> None:
-        """The confirmed sentences."""
+    def confirmed(self, corpus_id: int) -> list[Sentence]:
         corpus, items = self.sentences.confirmed(corpus_id)
-        write_corpus(path, [Sentence(item.text, corpus.spans(item.labels)) for item in items], format)
+        return [Sentence(item.text, corpus.spans(item.labels)) for item in items]
+
+    def export(self, corpus_id: int, path: Path, format: Format) -> None:
+        write_corpus(path, self.confirmed(corpus_id), format)
 
     def set_lexicon(self, corpus_id: int, path: Path | None) -> None:
         self.terms.replace(corpus_id, read_lexicon(path) if path else Lexicon({}))
         self.start_prelabelling()
 
     def share_terms(self, corpus_id: int, author: str = "") -> int:
-        """Adds the corpus's terms to the question answering's vocabulary. Returns how many were new."""
-        return self._railqa.extraction.add_terms(self.terms.known(corpus_id), author)
+        """Adds the confirmed terms to the question answering's vocabulary. Returns how many were new."""
+        return self._railqa.extraction.add_terms(self.confirmed(corpus_id), author)
 
     def open(self, corpus_id: int, sentence_id: int, holder: str = "") -> Item:
         """A sentence to work on, with its pre-labels up to date."""

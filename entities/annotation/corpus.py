@@ -10,7 +10,7 @@ from entities.spans import Span
 
 MOST_TYPES, NAME_CHARACTERS = 50, 40
 METHODS = {"auto": "自动", "bert": "BERT", "graph": "关键词图"}
-_COLOURS = ("#2563eb", "#dc2626", "#16a34a", "#d97706", "#9333ea", "#0891b2", "#db2777", "#65a30d", "#78716c")
+_COLOURS = ("#2563eb", "#dc2626", "#16a34a", "#d97706", "#9333ea", "#0891b2", "#db2777", "#57534e", "#84cc16")
 
 
 class EntityType(NamedTuple):

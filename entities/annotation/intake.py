@@ -15,6 +15,7 @@ from entities.annotation.rows import (
     SPAN,
     UNKNOWN,
     count_states,
+    pairs_of,
     sentences_in,
     store_labels,
 )
@@ -83,7 +84,7 @@ def _add_batch(
         for digest, (source, (text, _)) in new.items()
     ]
     connection.execute(table.insert(), rows)
-    stored = dict(connection.execute(ids).tuples().all())
+    stored = pairs_of(connection, ids)
     store_labels(
         connection,
         ((stored[digest], text, labels_of(spans, codes)) for digest, (_, (text, spans)) in new.items()),

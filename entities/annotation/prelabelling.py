@@ -9,7 +9,7 @@ from common.progress import Progress
 from entities.annotation.corpora import Corpora
 from entities.annotation.corpus import Corpus, Label, labels_of
 from entities.annotation.models import Models
-from entities.annotation.rows import SENTENCE, UNKNOWN, Item, sentences_in
+from entities.annotation.rows import SENTENCE, UNKNOWN, Item, pairs_of, sentences_in
 from entities.annotation.terms import Terms
 from knowledge_base import schema
 
@@ -40,7 +40,7 @@ class Prelabeller:
             while done < total:
                 progress(f"正在预标注“{corpus.name}”", done, total)
                 with self._corpora.database.reading() as connection:
-                    texts = dict(connection.execute(stale).tuples().all())
+                    texts = pairs_of(connection, stale)
                 if not (texts and self._store(corpus, list(texts), suggest(list(texts.values())))):
                     break
                 done += len(texts)

@@ -15,7 +15,7 @@ from entities.annotation.rows import Item, mark_stale
 from entities.annotation.sentences import Sentences
 from entities.annotation.split import PARTS
 from entities.annotation.terms import Terms
-from entities.recipe import Recipe
+from entities.recipe import Method, Recipe
 from entities.scoring import score
 from entities.spans import Sentence
 from entities.tagger import MODEL_FILE, Tagger
@@ -36,10 +36,9 @@ class Retraining:
         self.history = History(corpora)
         self.growth, self.recipe = growth, recipe
 
-    def method(self, corpus: Corpus) -> str:
-        if corpus.method != "auto":
-            return corpus.method
-        return "bert" if has_backbone(self.recipe.backbone) else "graph"
+    def method(self, corpus: Corpus) -> Method:
+        is_possible = corpus.method == "auto" and has_backbone(self.recipe.backbone)
+        return "bert" if corpus.method == "bert" or is_possible else "graph"
 
     def lacking(self, corpus_id: int) -> int:
         """How many more sentences must be confirmed before a training is due.

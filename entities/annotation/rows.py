@@ -13,6 +13,7 @@ from knowledge_base import schema
 from knowledge_base.records import grouped
 
 State = Literal["waiting", "skipped", "confirmed", "deleted"]
+Query = sa.Select[*tuple[Any, ...]]
 SENTENCE, SPAN = schema.corpus_sentences.c, schema.corpus_spans.c
 # The certainty of a sentence that no model has labelled.
 UNKNOWN = -1.0
@@ -38,20 +39,25 @@ class Item:
     suggested: tuple[Label, ...]
 
 
-def sentences_in(corpus: Corpus, *columns: Any) -> sa.Select[Any]:
+def sentences_in(corpus: Corpus, *columns: Any) -> Query:
     return sa.select(*columns).select_from(schema.corpus_sentences).where(SENTENCE.corpus == corpus.id)
 
 
-def spans_in(corpus: Corpus, *columns: Any) -> sa.Select[Any]:
+def spans_in(corpus: Corpus, *columns: Any) -> Query:
     return sentences_in(corpus, *columns).join(schema.corpus_spans, SPAN.sentence == SENTENCE.id)
+
+
+def pairs_of(connection: sa.Connection, query: Query) -> dict[Any, Any]:
+    """The second column by the first."""
+    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def count_states(connection: sa.Connection, corpus: Corpus) -> Counter[str]:
     query = sentences_in(corpus, SENTENCE.state, sa.func.count()).group_by(SENTENCE.state)
-    return Counter(dict(connection.execute(query).tuples().all()))
+    return Counter(pairs_of(connection, query))
 
 
-def load_items(connection: sa.Connection, corpus: Corpus, ids: sa.Select[Any] | list[int]) -> list[Item]:
+def load_items(connection: sa.Connection, corpus: Corpus, ids: Query | list[int]) -> list[Item]:
     """In the order of their ids."""
     spans = sa.select(SPAN.sentence, SPAN.start, SPAN.stop, SPAN.type).where(SPAN.sentence.in_(ids))
     labels = grouped((id, Label(*label)) for id, *label in connection.execute(spans))
@@ -79,7 +85,7 @@ def mark_stale(connection: sa.Connection, corpus: Corpus) -> None:
     connection.execute(schema.corpus_sentences.update().where(*untouched).values(stale=True))
 
 
-def _item(corpus: Corpus, row: sa.Row[Any], labels: list[Label]) -> Item:
+def _item(corpus: Corpus, row: sa.Row[*tuple[Any, ...]], labels: list[Label]) -> Item:
     suggested = corpus.current(Label(*label) for label in json.loads(row.suggested) or ())
     return Item(
         *(row.id, row.version, row.text, row.source, row.part, row.state, row.edited, row.stale),

@@ -89,8 +89,10 @@ class Sentences:
             return _get(connection, corpus, sentence_id)
 
     def hold(self, corpus_id: int, sentence_id: int, holder: str) -> Item:
-        """For a while, others' pages pass over the sentence when they go on to their next."""
+        """For a while, or until the holder opens another, others' pages pass over the sentence."""
         with self._corpora.writing(corpus_id) as (connection, corpus):
+            held = (SENTENCE.holder == holder, SENTENCE.held_until > time.time())
+            connection.execute(schema.corpus_sentences.update().where(*held).values(held_until=0))
             _update(connection, sentence_id, holder=holder, held_until=time.time() + HELD_SECONDS)
             return _get(connection, corpus, sentence_id)
 

@@ -1,13 +1,11 @@
 """A corpus's terms: those of its uploaded lexicon, and those of its confirmed sentences."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from common.errors import InputError
 from entities.annotation.corpora import Corpora, store_corpus
 from entities.annotation.corpus import Corpus
-from entities.annotation.rows import SENTENCE, SPAN, mark_stale, spans_in
+from entities.annotation.rows import SENTENCE, SPAN, Query, mark_stale, spans_in
 from entities.lexicon import TERM_CHARACTERS, Lexicon
 from knowledge_base import schema
 
@@ -60,10 +58,10 @@ class Terms:
             return _lexicon(connection, corpus, *queries)
 
 
-def _uploaded(corpus: Corpus) -> sa.Select[Any]:
+def _uploaded(corpus: Corpus) -> Query:
     return sa.select(_c.term, _c.type).where(_c.corpus == corpus.id, _c.type.in_(corpus.types))
 
 
-def _lexicon(connection: sa.Connection, corpus: Corpus, *queries: sa.Select[Any]) -> Lexicon:
+def _lexicon(connection: sa.Connection, corpus: Corpus, *queries: Query) -> Lexicon:
     rows = (row for query in queries for row in connection.execute(query))
     return Lexicon({term: corpus.all_types[code].name for term, code in rows})

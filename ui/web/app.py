@@ -76,7 +76,7 @@ SECTIONS = (
         "实体 · 铁路规章问答",
         {
             "标注": annotating.editor,
-            "添加": exchanging.Exchanging,
+            "导入导出": exchanging.Exchanging,
             "模型": modelling.Modelling,
             "提取": extracting.Extracting,
             "统计": Counting,

@@ -61,10 +61,11 @@ class Editor {
       if (document.activeElement !== button) document.activeElement.blur();
       this.#press(button.dataset.do, button.dataset);
     });
-    element.addEventListener("input", ({ target }) => {
+    element.addEventListener("compositionend", () => this.#press("list"));
+    element.addEventListener("input", ({ target, isComposing }) => {
       // After a choice, the keys go back to the editor.
       if (target.matches("select")) target.blur();
-      this.#press("list");
+      if (!isComposing) this.#press("list");
     });
     document.addEventListener("keydown", (event) => this.#key(event));
     document.addEventListener("railqa:settled", () => this.#press("refresh"));
@@ -138,16 +139,20 @@ class Editor {
     }
   }
 
+  #change(state, labels) {
+    return this.#saving(() => this.annotation.change(state, labels, this.show));
+  }
+
   async #relabel(labels) {
     const { state, labels: before } = this.annotation.sentence;
     labels.sort((one, other) => one[0] - other[0]);
-    if (!same(labels, before)) await this.#saving(() => this.annotation.change(state, labels, this.show));
+    if (!same(labels, before)) await this.#change(state, labels);
   }
 
   async #leave(state) {
     const { labels, edited, state: before } = this.annotation.sentence;
     const kept = edited || state === "confirmed" ? labels : null;
-    if (state !== before) await this.#saving(() => this.annotation.change(state, kept, this.show));
+    if (state !== before) await this.#change(state, kept);
     await this.annotation.advance();
     document.dispatchEvent(new Event("railqa:saved"));
   }
@@ -155,8 +160,8 @@ class Editor {
   #editing = {
     choose: (_, { start }) => (this.chosen = start),
     move: ({ labels }, { by }) => {
-      const at = labels.indexOf(this.label);
-      this.chosen = labels.at(at < 0 && by < 0 ? -1 : (at + by) % labels.length)?.[0];
+      const starts = (by > 0 ? labels : [...labels].reverse()).map(([start]) => start);
+      this.chosen = starts.find((start) => this.chosen !== null && (start - this.chosen) * by > 0) ?? starts[0] ?? null;
     },
     // Selecting over one label moves its ends, so it keeps its type.
     label: ({ labels }, { range, code }) => {
@@ -168,10 +173,10 @@ class Editor {
     },
     type: ({ labels }, { code }) => {
       this.code = Number(code);
-      return this.#relabel(labels.map((label) => (label === this.label ? label.with(2, this.code) : label)));
+      return this.#relabel(labels.map((label) => (label === this.label ? [label[0], label[1], this.code] : label)));
     },
     unlabel: ({ labels }) => this.#relabel(labels.filter((label) => label !== this.label)),
-    revert: ({ suggested }) => this.#relabel([...suggested]),
+    revert: ({ state, suggested }) => this.#change(state, state === "confirmed" ? suggested : null),
     confirm: () => this.#leave("confirmed"),
     skip: ({ state }) => this.#leave(state === "waiting" ? "skipped" : state),
     reopen: () => this.#leave("waiting"),

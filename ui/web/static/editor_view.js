@@ -22,7 +22,7 @@ function button(action, data, className, ...children) {
   return made;
 }
 
-const sureness = ({ certainty }) => (certainty === null ? "" : `把握 ${Math.floor(certainty * 100)}%`);
+const sureness = ({ certainty }) => (certainty === null ? "" : `把握 ${Math.floor(certainty * 100) || "不到 1"}%`);
 
 function drawSentence({ annotation: { sentence, listing }, element, part, label, type }) {
   const { state, source, text, labels } = sentence;
@@ -75,7 +75,7 @@ function drawList({ annotation: { listing, filter, offset, sentence }, element, 
   part("page").textContent = `第 ${offset / PAGE + 1} / ${Math.ceil(total / PAGE)} 页，共 ${total} 句`;
   const [back, on] = part("pager").querySelectorAll("button");
   [back.disabled, on.disabled] = [!offset, offset + PAGE >= total];
-  const hint = filter.state === "waiting" ? "没有待标注的句子。可以到“添加”里粘贴文本或打开文件。" : "这里没有句子。";
+  const hint = filter.state === "waiting" ? "没有待标注的句子。可以到“导入导出”里粘贴文本或打开文件。" : "这里没有句子。";
   part("reason").textContent = filter.words || filter.code ? "没有符合条件的句子。" : hint;
 }
 

@@ -46,7 +46,7 @@ class Modelling:
             least=LEAST_SENTENCES,
             trainings=retraining.history.of(corpus.id),
             scored=scored,
-            matrix=_matrix(scored.scores) if scored and scored.scores else None,
+            tables=_tables(corpus, scored.scores) if scored and scored.scores else None,
         )
         return {self._view: html}
 
@@ -55,10 +55,13 @@ class Modelling:
         return self._show(event, corpus) | self._page.changed(corpus)
 
 
-def _matrix(scores: Scores) -> dict[str, object]:
-    types = [*scores.by_type, NO_ENTITY]
+def _tables(corpus: Corpus, scores: Scores) -> dict[str, object]:
+    """In the corpus's order of types. One that has been renamed since goes last."""
+    names = [name for name in corpus.codes | dict.fromkeys(scores.by_type) if name in scores.by_type]
+    types = [*names, NO_ENTITY]
     return {
-        "rows": [*scores.by_type, "（多标）"],
-        "columns": [*scores.by_type, "（漏标）"],
+        "scores": [("全部", scores.overall), *((name, scores.by_type[name]) for name in names)],
+        "rows": [*names, "（多标）"],
+        "columns": [*names, "（漏标）"],
         "counts": [[scores.confusion[gold, found] for found in types] for gold in types],
     }
