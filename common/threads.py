@@ -17,6 +17,7 @@ def one_thread() -> AbstractContextManager[object]:
     return _pools().limit(limits=1)
 
 
+@cache
 def thread_count() -> int:
-    """For long work."""
+    """For long work. The first answer holds, whatever a library does to the environment later."""
     return int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))

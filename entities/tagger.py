@@ -1,7 +1,6 @@
 """Tags text with a trained model, on ONNX Runtime."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from common.errors import InputError
 from common.onnx_session import open_session
 from common.progress import Progress, silent
+from common.threads import thread_count
 from entities.characters import Characters, windows
 from entities.crf import Crf, Floats, Lattice, path_of
 from entities.inputs import Vocabulary, neighbours_of
@@ -54,7 +54,7 @@ class Tagger:
                 raise InputError(f"“{text[:12]}…”这一段超过了 {LONGEST_TEXT} 个字的上限。请分成几段。")
         results = []
         # One window to each core needs no padding, and scales better than one product on all cores.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        with ThreadPoolExecutor(thread_count()) as pool:
             for first in range(0, len(texts), _TEXTS_AT_ONCE):
                 batch = [(text, Characters(text)) for text in texts[first : first + _TEXTS_AT_ONCE]]
                 pending = [

@@ -160,10 +160,14 @@ def _model_folders() -> dict[str, Path]:
 
 
 def _pretrained_files() -> Iterator[tuple[str, Path]]:
-    """All that was prepared, and the voice, which runs just as it was downloaded."""
-    folders = _model_folders()
-    voice = "models--" + Settings.from_environment().kokoro_model.replace("/", "--")
-    for name, part in (("cache", ""), ("hub", f"{voice}/refs"), ("hub", f"{voice}/snapshots")):
+    """All that was prepared, and the voice and the backbones, which are used just as they were downloaded."""
+    folders, settings = _model_folders(), Settings.from_environment()
+    downloads = [
+        ("hub", f"models--{model.replace('/', '--')}/{part}")
+        for model in (settings.kokoro_model, settings.entity_backbone, settings.corrosion_backbone)
+        for part in ("refs", "snapshots")
+    ]
+    for name, part in (("cache", ""), *downloads):
         for file in filter(Path.is_file, sorted((folders[name] / part).rglob("*"))):
             yield f"{name}/{file.relative_to(folders[name]).as_posix()}", file
 

@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from common.errors import ModelError
+from train.language_head import LanguageHead
 from train.paddle_setup import paddle
 from train.resnet import ResNet
 
@@ -39,6 +40,7 @@ _SIZES = (
     "type_vocab_size",
     "layer_norm_eps",
 )
+_HEAD_RENAMES = ((r"^(cls\.predictions\.(transform\.)?|lm_head\.)", ""), (r"^LayerNorm", "layer_norm"))
 _RESNET_RENAMES = (
     (r"^(resnet\.)?(encoder\.)?", ""),
     (r"^embedder\.embedder", "stem"),
@@ -69,6 +71,15 @@ def load_transformer(folder: Path) -> paddle.nn.Layer:
     model = BertModel(BertConfig(**{size: config[size] for size in _SIZES}))
     _fill(model, weights, folder)
     return model
+
+
+def load_language_head(folder: Path) -> LanguageHead:
+    """A checkpoint that was saved without its head gets a new one."""
+    config, weights = _read_checkpoint(folder, ("bert", "xlm-roberta"), (*_RENAMES, *_HEAD_RENAMES))
+    head = LanguageHead(config["vocab_size"], config["hidden_size"])
+    if "dense.weight" in weights:
+        _fill(head, weights | {"dense.weight": weights["dense.weight"].T}, folder)
+    return head
 
 
 def load_resnet(folder: Path) -> ResNet:

@@ -12,6 +12,8 @@ Batch = NDArray[np.int64]
 
 def by_length(lengths: Sequence[int], tokens: int, random: np.random.Generator) -> list[Batch]:
     """The places of the lengths, in shuffled batches of about `tokens`. Every draw has as many batches."""
+    if not lengths:
+        return []
     sizes = np.array(lengths)
     order = np.argsort(sizes * random.uniform(0.93, 1.07, len(sizes)))
     count = batch_count(lengths, tokens)
@@ -22,7 +24,7 @@ def by_length(lengths: Sequence[int], tokens: int, random: np.random.Generator) 
 
 def batch_count(lengths: Sequence[int], tokens: int) -> int:
     """No batch is narrower than the longest row, so none is empty."""
-    return max(sum(lengths) // max(tokens, *lengths), 1)
+    return max(sum(lengths) // max(tokens, *lengths), 1) if lengths else 0
 
 
 def padded(rows: Sequence[NDArray[np.generic]]) -> paddle.Tensor:

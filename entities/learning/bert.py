@@ -33,7 +33,8 @@ class BertEncoder(TextEncoder):
         frozen = max(layers - _TRAINED_LAYERS, 0) if frozen is None else frozen
         if not (1 <= layers <= len(available) and 0 <= frozen <= layers):
             raise InputError(
-                f"这个模型有 {len(available)} 层。--layers 应在 1 到 {len(available)} 之间，--frozen 应在 0 到 --layers 之间。"
+                f"这个模型有 {len(available)} 层。--layers 应在 1 到 {len(available)} 之间，"
+                "--frozen 应在 0 到 --layers 之间。"
             )
         numbers = _token_numbers(folder)
         names = next((names for names in _SPECIAL if numbers.keys() >= set(names)), None)
@@ -53,6 +54,10 @@ class BertEncoder(TextEncoder):
         for layer in available:
             # On a CPU, dropping attention weights costs as much as computing them.
             layer.self_attn.dropout = 0
+            # Paddle takes longer over a dense layer's bias gradient than over its weights'.
+            for part in layer.sublayers():
+                if isinstance(part, nn.Linear):
+                    part.bias.stop_gradient = True
 
     def lower(self, tokens: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
         hidden = self.embeddings(tokens)

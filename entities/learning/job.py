@@ -60,12 +60,12 @@ def _transferred_bert(
 ) -> TextEncoder:
     from entities.learning.bert import BertEncoder
     from entities.learning.transfer import transfer
-    from train.language_head import load_language_head
+    from train.pretrained import load_language_head
 
     progress("载入 BERT 模型", 0, 1)
     folder = local_model(recipe.backbone) or Path(recipe.backbone)
     encoder = BertEncoder(folder, recipe.layers, recipe.frozen)
-    head = load_language_head(folder, *encoder.embeddings.word_embeddings.weight.shape)
+    head = load_language_head(folder)
     progress("载入 BERT 模型", 1, 1)
     if recipe.domain_transfer:
         transfer(encoder, head, domain, _DOMAIN_TOKENS, random, progress, "领域迁移")

@@ -49,14 +49,14 @@ class _GraphBranch(nn.Layer):
 
 
 class Network(nn.Layer):
-    inputs: Inputs = {  # noqa: RUF012
-        "tokens": ([1, None], "int64"),
-        "neighbours": ([1, None, NEIGHBOURS, ASPECTS], "int32"),
-    }
-
     def __init__(self, encoder: TextEncoder, types: Sequence[str], recipe: Recipe) -> None:
         super().__init__()
         self.types, self.encoder = types, encoder
+        graph_input: Inputs = {"neighbours": ([1, None, NEIGHBOURS, ASPECTS], "int32")}
+        self.inputs: Inputs = {
+            "tokens": ([1, None], "int64"),
+            **(graph_input if recipe.keyword_graph else {}),
+        }
         self.graph = _GraphBranch(types, encoder.width) if recipe.keyword_graph else None
         width = encoder.width + BRANCH_WIDTH * recipe.keyword_graph
         self.lstm = nn.LSTM(width, encoder.lstm_width, direction="bidirect") if recipe.lstm else None
@@ -69,7 +69,7 @@ class Network(nn.Layer):
         )
 
     def emissions(
-        self, lower: paddle.Tensor, neighbours: paddle.Tensor, lengths: Sequence[int] | None
+        self, lower: paddle.Tensor, neighbours: paddle.Tensor | None, lengths: Sequence[int] | None
     ) -> paddle.Tensor:
         """Each token's score for each tag. Without `lengths` there is no padding."""
         features = self.encoder.upper(lower, attention_mask(lengths) if lengths else None)
@@ -84,7 +84,7 @@ class Network(nn.Layer):
             features = paddle.concat([features, states], axis=-1)
         return self.scores(features)
 
-    def forward(self, tokens: paddle.Tensor, neighbours: paddle.Tensor) -> paddle.Tensor:
+    def forward(self, tokens: paddle.Tensor, neighbours: paddle.Tensor | None = None) -> paddle.Tensor:
         return self.emissions(self.encoder.lower(tokens, None), neighbours, None)
 
     def learnt_transitions(self) -> NDArray[np.float32] | None:

@@ -16,6 +16,7 @@ def adam(
     trained = []
     for parameters, rate in groups:
         for parameter in parameters:
-            parameter.optimize_attr["learning_rate"] = rate
-            trained.append(parameter)
+            if not parameter.stop_gradient:
+                parameter.optimize_attr["learning_rate"] = rate
+                trained.append(parameter)
     return paddle.optimizer.Adam(schedule, parameters=trained, beta2=0.98), schedule

@@ -30,7 +30,7 @@ class Schedule(NamedTuple):
 
 
 class _Prepared:
-    """Examples with the output of the frozen layers, which is on disk because a large corpus's fills memory."""
+    """Examples with the output of the frozen layers, kept on disk because it can outgrow memory."""
 
     def __init__(
         self,
