@@ -14,7 +14,7 @@ _CHINESE_UNITS = {"毫米": "mm", "厘米": "cm", "公分": "cm", "分米": "dm"
 _CHINESE_UNITS |= {"延米": "m", "米": "m"}
 _METRIC = re.compile(r"(平方?|立方)?([mcdk]?m|[毫厘分千延]?米|公分|公里)\^?([23])?", re.IGNORECASE)
 _NUMBER = r"\d{1,12}(?:\.\d{1,9})?"
-_FACTOR = re.compile(rf"([+-]?{_NUMBER})((?:[^\d.~×+-]+(?:(?<=[mM^])[23])?)?)")
+_FACTOR = re.compile(rf"([+-]?{_NUMBER})((?:[^\d.~×+余多几来-]+(?:(?<=[mM^])[23])?)?)")
 _COUNT = re.compile(r"[共计约]*(\d{1,9}|[零一二两三四五六七八九十百千]+)([^\d余多几来.~-]?)")
 _RANGE_SIGN = re.compile(r"[~〜至到—–]+|(?<=[^~×(])-")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -71,7 +71,8 @@ def read_value(text: str, is_length: bool = False) -> Value:
     dimensions = max((index for index, unit in enumerate(units, 1) if unit in _METRES), default=0)
     unit = next((unit for unit in reversed(units) if _metric(unit)[1]), units[-1] or units[0])
     if unit in _METRES:
-        numbers = [n * _METRES.get(own, _METRES[unit]) / _METRES[unit] for n, own in zip(numbers, units)]  # noqa: B905
+        sizes = [_METRES.get(own, _METRES[unit]) / _METRES[unit] for own in units]
+        numbers = [number * size for number, size in zip(numbers, sizes, strict=True)]
     if len(ends) == 2:
         mixed = units[0] not in ("", unit) and not (units[0] in _METRES and unit in _METRES)
         return Value(text) if mixed else Value(text, _rounded(numbers[0]), _rounded(numbers[1]), unit)

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from entities.amounts import AREA, LENGTH, read_value
-from entities.phrases import Phrase
+from entities.phrases import SUM, Phrase
 from entities.presets import Role
 from entities.records import Measurement, Record, Tally
 
-_TOTAL = "总|累计|合计|共计|共"
-_QUALIFIER = re.compile(f"{_TOTAL}|最[大小长短宽深]|平均|[单每][处条个块根道]|均|各")
+_QUALIFIER = re.compile(f"{SUM.pattern}|最[大小长短宽深]|平均|[单每][处条个块根道]|均|各")
 _EXTREME = re.compile("max|min", re.IGNORECASE)
 _BOUND = re.compile("不?[大小]于|[不未]?超过|不足|[<>≤≥＜＞]")
 _LENGTH_NAME = re.compile(r"[^宽深高厚×]*长度?|[Ll](?:总|max|min|MAX|MIN)?|[∑Σ][Ll]")
@@ -29,27 +28,27 @@ def measurements_of(
 ) -> Iterator[Measurement]:
     category = qualifier = ""
     names: list[str] = []
-    start = phrase.clause_start if phrase.opens else phrase.items[0].start - len(phrase.lead)
+    sentence, start = phrase.clause.sentence, phrase.items[0].start - len(phrase.items[0].before)
     for item in phrase.items:
         if item.role == Role.CATEGORY:
             names.append(item.text)
         elif item.role == Role.COUNT:
             start = item.end
         elif item.role == Role.VALUE:
-            words = phrase.sentence[start : item.end]
+            words = sentence[start : item.end]
             said = _QUALIFIER.search(words)
             # In 长度分别为1m、2m the second value has the name of the first.
             if names or said:
                 qualifier = said[0] if said else ""
             category = "×".join(names) or category or ("长度" if qualifier == "最长" else "")
-            bound = _BOUND.search(phrase.sentence, start, item.start)
+            bound = _BOUND.search(sentence, start, item.start)
             value = read_value(item.text, bool(_LENGTH_NAME.fullmatch(category)))
             yield Measurement(category, qualifier, bound[0] if bound else "", value, records, tally, is_part)
             names, start = [], item.end
 
 
 def is_total(measurement: Measurement) -> bool:
-    return bool(re.search(f"{_TOTAL}|[∑Σ]", measurement.qualifier + measurement.category))
+    return bool(re.search(f"{SUM.pattern}|[∑Σ]", measurement.qualifier + measurement.category))
 
 
 def extents(records: Sequence[Record]) -> Iterator[Extent]:

@@ -1,9 +1,12 @@
 """Defect records: a row for each defect, and the counts and measurements that rows own or share."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from entities.amounts import Count, Value
+from entities.phrases import Clause, Item
+from entities.presets import Role
 from entities.reports import Passage
 
 UNNAMED = "（未写明）"
@@ -23,6 +26,13 @@ class Tally:
     doubt: str = ""
     # The count that this one is a part of: 裂缝5条，其中2条渗水.
     whole: "Tally | None" = None
+
+    def share(self, records: Sequence["Record"]) -> None:
+        self.records += records
+        for record in records:
+            record.tally = self
+            for measurement in record.measurements:
+                measurement.tally = self
 
 
 @dataclass(eq=False, slots=True)
@@ -47,7 +57,7 @@ class Record:
     members: list[str]
     locations: list[str]
     defect: str
-    features: list[str]
+    features: list[str] = field(default_factory=list)
     tally: Tally | None = None
     # Counts that are parts of `tally`.
     parts: list[Tally] = field(default_factory=list)
@@ -65,6 +75,47 @@ class Record:
     @property
     def member_kind(self) -> str:
         return "、".join(dict.fromkeys(map(without_number, self.members))) or UNNAMED
+
+    def describe(self, items: Sequence[Item]) -> None:
+        # A member that is named after the defect places it, unless it is the only one: 裂缝1条，位于2#梁.
+        self.members = self.members or [item.text for item in items if item.role == Role.MEMBER]
+        lists = {
+            Role.MEMBER: self.locations,
+            Role.LOCATION: self.locations,
+            Role.FEATURE: self.features,
+            Role.DISTRIBUTION: self.distribution,
+            Role.OTHER: self.others,
+        }
+        for item in items:
+            text = f"{item.type}：{item.text}" if item.role == Role.OTHER else item.text
+            if item.role in lists and text not in (*lists[item.role], *self.members):
+                lists[item.role].append(text)
+
+
+@dataclass(eq=False, slots=True)
+class Finding:
+    """Defects that are listed together, and so share their count and measurements."""
+
+    records: list[Record]
+    clause: Clause
+    tally: Tally | None = None
+    is_part: bool = False
+    # Whether its count was given as a sum, with a word such as 共.
+    is_sum: bool = False
+    # A count after the list, or a measurement, closes it.
+    is_open: bool = True
+
+    @property
+    def defects(self) -> list[str]:
+        return [record.defect for record in self.records]
+
+    def is_joined_by(self, clause: Clause) -> bool:
+        return self.is_open and clause == self.clause
+
+    def join(self, records: Sequence[Record]) -> None:
+        self.records += records
+        if self.tally:
+            self.tally.share(records)
 
 
 def without_number(member: str) -> str:

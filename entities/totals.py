@@ -12,7 +12,7 @@ Key = tuple[str, ...]
 NAMES = {LENGTH: "长度", AREA: "面积"}
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Total:
     """`counts` are by measure word and `extents` by unit. Neither holds what is `shared` or `unknown`."""
 
@@ -25,45 +25,57 @@ class Total:
     unknown: Counter[str] = field(default_factory=Counter)
 
 
+_Groups = dict[Record, Total]
+
+
 def totals(records: Sequence[Record], key: Callable[[Record], Key]) -> dict[Key, Total]:
-    keys = {record: key(record) for record in records if not record.advice}
-    result = {each: Total(count) for each, count in Counter(keys.values()).items()}
-
-    def groups(owners: Sequence[Record]) -> list[Total]:
-        return [result[each] for each in dict.fromkeys(keys[owner] for owner in owners if owner in keys)]
-
-    tallies = dict.fromkeys(each for record in keys for each in (record.tally, *record.parts) if each)
-    owners = _owners(list(tallies))
-    for tally in tallies:
-        # A part is added only where its whole is not.
-        if tally.whole and len(groups(owners.get(tally.whole, []))) < 2:
-            continue
-        own = groups(owners[tally])
-        for total in own:
-            if tally.count.number is None or tally.doubt:
-                total.unknown["数量"] += sum(result.get(keys.get(r, ())) is total for r in tally.records)
-            elif len(own) == 1:
-                total.counts[tally.count.unit] += tally.count.number
-            else:
-                total.shared.append(tally.count.text)
-    for record in keys:
-        result[keys[record]].unknown["数量"] += record.tally is None
-    for unit, number, measured in extents(list(keys)):
-        if number is None:
-            for record in keys.keys() & measured:
-                result[keys[record]].unknown[NAMES[unit]] += 1
-        elif len(own := groups(measured)) == 1:
-            own[0].extents[unit] = round(own[0].extents.get(unit, 0) + number, 9)
-        else:
-            for total in own:
-                total.shared.append(f"{number:g}{unit}")
+    result: dict[Key, Total] = {}
+    groups = {record: result.setdefault(key(record), Total()) for record in records if not record.advice}
+    for record, total in groups.items():
+        total.records += 1
+        tally = record.tally
+        if not tally or tally.doubt or tally.count.number is None:
+            total.unknown["数量"] += 1
+    _add_counts(groups)
+    _add_extents(groups)
     return result
 
 
-def _owners(tallies: Sequence[Tally]) -> dict[Tally, list[Record]]:
+def _add_counts(groups: _Groups) -> None:
+    owners = _owners(list(groups))
+    for tally, records in owners.items():
+        # A part is added only where its whole is not.
+        is_within = tally.whole and len(_holding(groups, owners.get(tally.whole, []))) < 2
+        if is_within or tally.doubt or tally.count.number is None:
+            continue
+        holding = _holding(groups, records)
+        for total in holding:
+            if len(holding) == 1:
+                total.counts[tally.count.unit] += tally.count.number
+            else:
+                total.shared.append(tally.count.text)
+
+
+def _add_extents(groups: _Groups) -> None:
+    for unit, number, records in extents(list(groups)):
+        holding = _holding(groups, records)
+        for total in holding:
+            if number is None:
+                total.unknown[NAMES[unit]] += sum(groups.get(record) is total for record in records)
+            elif len(holding) == 1:
+                total.extents[unit] = round(total.extents.get(unit, 0) + number, 9)
+            else:
+                total.shared.append(f"{number:.12g}{unit}")
+
+
+def _holding(groups: _Groups, records: Sequence[Record]) -> list[Total]:
+    return list(dict.fromkeys(groups[record] for record in records if record in groups))
+
+
+def _owners(records: Sequence[Record]) -> dict[Tally, list[Record]]:
     """The 5处 of 病害5处，其中裂缝3处 belongs to its parts as well, as it names no defect of its own."""
-    owners = {tally: [*tally.records] for tally in tallies}
-    for tally in tallies:
-        if tally.whole in owners and tally.whole and tally.whole.records[0].defect == UNNAMED:
+    owners = {each: [*each.records] for record in records for each in (record.tally, *record.parts) if each}
+    for tally in owners:
+        if tally.whole and tally.whole in owners and tally.whole.records[0].defect == UNNAMED:
             owners[tally.whole] += tally.records
     return owners

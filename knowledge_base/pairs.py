@@ -1,4 +1,4 @@
-"""Sets of text pairs: labelled questions (question, id), the glossary (spoken, formal), terms (term, type)."""
+"""Sets of text pairs: labelled questions (question, id), glossary (spoken, formal), terms (term, type)."""
 
 from collections.abc import Iterable
 

@@ -83,6 +83,8 @@ class Extraction:
         texts = [each.text for each in read_corpus(Path(unlabelled), plain=True)] if unlabelled else []
         if recipe.method == "bert":
             fetch_backbone(recipe.backbone, progress)
+        elif texts:
+            _log.warning("graph 方法用不到没有标注的文本，%s 不会影响模型。", unlabelled)
         report = train_tagger(sentences, model, recipe, unlabelled=texts, lexicon=words, progress=progress)
         return Trained(report, _scores(Tagger.open(model), gold, progress) if gold else None)
 

@@ -28,7 +28,7 @@ LONGEST_TEXT = 10_000
 
 
 class Voice:
-    """Safe to share between threads. `points` returns the same list until the knowledge or the `terms` change."""
+    """Safe to share between threads. `points` returns the same list until it or the `terms` change."""
 
     def __init__(
         self,

@@ -27,7 +27,6 @@ class Method(StrEnum):
 
 _ONLY_FOR = {
     Method.BERT: (
-        "--unlabelled",
         "--backbone",
         "--layers",
         "--frozen",
