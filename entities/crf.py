@@ -1,6 +1,7 @@
 """The one CRF. The forward and backward sums give the gradient, the spans and their certainty."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from entities.spans import Sentence, Span
 from entities.tags import to_tags
 
-Floats = NDArray[np.floating]
+Floats = NDArray[np.floating[Any]]
 Path = NDArray[np.int64]
 
 # Tag 0 is O. Each type then has four tags, in this order.

@@ -37,7 +37,7 @@ class Tagger:
         self._graph = KeywordGraph(keywords, self.types)
         self._crf = Crf(self.types, np.array(manifest["transitions"]) if manifest["transitions"] else None)
         self._session = open_session(network)
-        self._input_names = [each.name for each in self._session.get_inputs()]
+        self._has_graph = any(each.name == "neighbours" for each in self._session.get_inputs())
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
@@ -69,8 +69,10 @@ class Tagger:
     def _emissions(self, text: str, start: int, end: int) -> Floats:
         before = min(start, _MARGIN)
         window = text[start - before : end + _MARGIN]
-        inputs = {"tokens": self._vocabulary.tokens(window), "neighbours": neighbours_of(window, self._graph)}
-        (emissions,) = self._session.run(None, {name: inputs[name][None] for name in self._input_names})
+        inputs: dict[str, object] = {"tokens": self._vocabulary.tokens(window)[None]}
+        if self._has_graph:
+            inputs["neighbours"] = neighbours_of(window, self._graph)[None]
+        (emissions,) = self._session.run(None, inputs)
         return emissions[0, 1 + before : 1 + before + end - start]
 
     def _decoded(self, text: str, read: Characters, emissions: list[Floats]) -> tuple[Sentence, float]:

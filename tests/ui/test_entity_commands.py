@@ -115,7 +115,7 @@ def test_the_trainer_gets_each_option_and_never_the_dev_file(run, monkeypatch, o
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train train.jsonl --model m --no-keyword-graph", "--no-keyword-graph 只用于 --method graph"),
+        ("train train.jsonl --model m --no-transformer", "--no-transformer 只用于 --method graph"),
         ("train train.jsonl --model m --method graph --frozen 0", "--frozen 只用于 --method bert"),
         ("train train.jsonl --model m --layers 2 --frozen 3", "调小"),
         ("train train.jsonl --model m --dev absent.bio", "找不到文件 absent.bio"),

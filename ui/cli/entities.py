@@ -33,7 +33,7 @@ _ONLY_FOR = {
         "--no-domain-transfer",
         "--no-task-transfer",
     ),
-    Method.GRAPH: ("--no-transformer", "--no-keyword-graph"),
+    Method.GRAPH: ("--no-transformer",),
 }
 _LEXICON = "词表：有 term、type（或“术语”“类型”）两列的表格。"
 
@@ -72,7 +72,7 @@ def train(
         bool, typer.Option("--no-transformer", help="graph：去掉 Transformer 分支。")
     ] = False,
     no_keyword_graph: Annotated[
-        bool, typer.Option("--no-keyword-graph", help="graph：去掉关键词图分支。")
+        bool, typer.Option("--no-keyword-graph", help="去掉关键词图分支。")
     ] = False,
     no_lstm: Annotated[bool, typer.Option("--no-lstm", help="去掉 BiLSTM。")] = False,
     no_crf: Annotated[bool, typer.Option("--no-crf", help="去掉 CRF。")] = False,
