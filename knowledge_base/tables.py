@@ -32,6 +32,8 @@ class Row:
     values: dict[str, str]
     given: frozenset[str] = frozenset()
     problem: str = ""
+    # The heading of each given field as it was written, with any unit.
+    headings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -175,6 +177,7 @@ def _rows(where: str, sheet: Sheet, start: int, names: _Names) -> Iterator[Row]:
     header = [cell.strip() for cell in sheet.rows[start][1]]
     found = names.locate(header)
     given, blank = frozenset(found), dict.fromkeys(names.columns, "")
+    headings = {name: header[index] for name, index in found.items()}
     width = max(index for index, cell in enumerate(header) if cell) + 1
     for number, raw in sheet.rows[start + 1 :]:
         cells = [cell.strip() for cell in raw] + [""] * (width - len(raw))
@@ -187,7 +190,7 @@ def _rows(where: str, sheet: Sheet, start: int, names: _Names) -> Iterator[Row]:
             problem = f'这一行的列数比表头的 {width} 列多。含有分隔符的内容请用英文引号（"）括起来。'
         elif error := next(filter(_EXCEL_ERROR.fullmatch, values.values()), None):
             problem = f"单元格里是 Excel 的错误值 {error}。请把它设为文本格式，重新填写。"
-        yield Row(f"{where}第 {number} 行", values, given, problem)
+        yield Row(f"{where}第 {number} 行", values, given, problem, headings)
 
 
 def _guarded(value: object) -> object:

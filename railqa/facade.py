@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from railqa.accounts import Accounts
     from railqa.assessments import Assessments
     from railqa.extraction import Extraction
+    from railqa.grading import Grading
     from railqa.jobs import Job, Jobs
     from railqa.knowledge import Knowledge
     from railqa.library import Library
@@ -108,6 +109,12 @@ class RailQA:
         from railqa.extraction import Extraction
 
         return Extraction(self.settings, self.store)
+
+    @cached_property
+    def grading(self) -> "Grading":
+        from railqa.grading import Grading
+
+        return Grading(self.store.home, self.settings)
 
     @cached_property
     def accounts(self) -> "Accounts":
@@ -234,7 +241,8 @@ class RailQA:
     def fetch_models(self, progress: Progress = silent) -> None:
         """Download and prepare the teacher, the speech models and the backbones of the other models."""
         failures = []
-        for fetch in (self.training.fetch_teacher, self.voice.fetch, self.extraction.fetch_backbone):
+        backbones = self.extraction.fetch_backbone, self.grading.fetch_backbone
+        for fetch in (self.training.fetch_teacher, self.voice.fetch, *backbones):
             try:
                 fetch(progress)
             except ModelError as error:

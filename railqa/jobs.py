@@ -5,15 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event, Lock, Thread
 from typing import Any, Literal
+from uuid import uuid4
 
 from common.errors import InputError, RailQAError
 from common.progress import Cancelled
 
-Kind = Literal["tagger", "prelabel", "extract", "train", "test", "fetch"]
+Kind = Literal["tagger", "prelabel", "extract", "grader", "train", "test", "fetch"]
 _NAMES: dict[Kind, str] = {
     "tagger": "实体模型的训练",
     "prelabel": "预标注",
     "extract": "提取",
+    "grader": "评级模型的训练",
     "train": "训练",
     "test": "评测",
     "fetch": "下载",
@@ -31,6 +33,7 @@ class Job:
     total: int = 0
     events: list[Any] = field(default_factory=list)
     result: Any = None
+    key: str = field(default_factory=lambda: uuid4().hex)
     _cancelled: Event = field(default_factory=Event)
     _ended: Event = field(default_factory=Event)
 

@@ -93,3 +93,25 @@ def tagger_folder(tmp_path_factory):
     sample = read_corpus(Path(__file__).parents[1] / "entities" / "sample" / "train.jsonl")
     train_tagger(sample, folder, Recipe(method="graph", epochs=3))
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_resnet(tmp_path_factory):
+    """The folder of a real ResNet a few channels wide. What is prepared from it is removed afterwards."""
+    from common.model_files import prepared_folder
+    from tests.corrosion.material import write_resnet
+
+    folder = str(write_resnet(tmp_path_factory.mktemp("resnet")))
+    yield folder
+    shutil.rmtree(prepared_folder(folder), ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def bar_grading(small_resnet, tmp_path_factory):
+    """A grading service whose model was trained on synthetic bars, which lie in `bars` beside its folder."""
+    from railqa.grading import Grading
+
+    home = tmp_path_factory.mktemp("钢筋")
+    grading = Grading(home, Settings(corrosion_backbone=small_resnet))
+    grading.train(grading.synthesise(home / "bars", 15))
+    return grading

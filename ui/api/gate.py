@@ -17,6 +17,8 @@ LARGEST_REQUEST = MEGABYTE
 # A minute of 48 kHz stereo in 32-bit floats is 22 MB.
 LARGEST_RECORDING = 25 * MEGABYTE
 LARGEST_UPLOAD = 500 * MEGABYTE
+# The one place where staff may upload.
+PHOTOGRAPHS, LARGEST_PHOTOGRAPHS = "/corrosion/gradio_api/upload", 200 * MEGABYTE
 SILENT_SECONDS = 30
 _HEADERS = {
     # Gradio needs inline and evaluated scripts. The browser is still kept from every other address.
@@ -74,6 +76,8 @@ def _from_another_site(request: Request) -> bool:
 def _largest(visitor: Visitor, path: str) -> int:
     if path == "/api/hear":
         return LARGEST_RECORDING
+    if path == PHOTOGRAPHS and visitor.may(Role.STAFF):
+        return LARGEST_PHOTOGRAPHS
     is_upload = path.endswith(("/api/import", "/gradio_api/upload"))
     return LARGEST_UPLOAD if is_upload and visitor.may(Role.TRAINER) else LARGEST_REQUEST
 

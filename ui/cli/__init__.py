@@ -11,7 +11,7 @@ import typer
 from common.errors import RailQAError
 
 # Each of these holds the command of its name, which starts faster without the other modules.
-_STANDALONE = ("entities",)
+_STANDALONE = ("entities", "corrosion")
 _MODULES = ("asking", "serving", "knowledge", "training", "speech", *_STANDALONE)
 
 

@@ -16,6 +16,8 @@ from ui.api.access import SAMPLE_IS_FIXED, Policy
 from ui.api.errors import handle_errors
 from ui.api.gate import Gate
 from ui.web import signing_in
+from ui.web.corrosion import grading
+from ui.web.corrosion import training as grader_training
 from ui.web.maintainer.editing import Editing
 from ui.web.maintainer.glossary import Glossary
 from ui.web.maintainer.importing import Importing
@@ -84,6 +86,18 @@ SECTIONS = (
         },
         CorpusPage,
     ),
+    Section(
+        "/corrosion/training/",
+        Role.TRAINER,
+        "锈蚀模型 · 铁路规章问答",
+        {"训练": grader_training.Training, "拍照和称重": grading.instructions},
+    ),
+    Section(
+        "/corrosion/",
+        Role.STAFF,
+        "锈蚀 · 铁路规章问答",
+        {"评级": grading.Grading, "拍照和称重": grading.instructions},
+    ),
     Section("/", Role.STAFF, "铁路规章问答", {"问答": Chat, "查阅": Browsing, "练习": Practising}),
 )
 
@@ -98,7 +112,7 @@ def create_app(railqa: RailQA, policy: Policy) -> FastAPI:
     handle_errors(app)
     for routes in (asking, speech, points, downloads, testing, completions, monitoring):
         app.include_router(routes.router)
-    for routes in (annotating, exchanging, modelling, extracting):
+    for routes in (annotating, exchanging, modelling, extracting, grader_training):
         app.include_router(routes.router)
     app.include_router(signing_in.routes(policy.accounts))
     app.mount("/ui", StaticFiles(directory=STATIC))

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from knowledge_base.limits import FILE_BYTES
 from railqa.accounts import Role
 from ui.api.errors import error_response
+from ui.api.gate import PHOTOGRAPHS
 from ui.api.lanes import PAGES
 from ui.web.rendering import STATIC
 
@@ -45,7 +46,8 @@ class PageGate:
         if route == "/" and not visitor.may(self._role):
             return RedirectResponse(f"/login?{urlencode({'next': self._path})}", 303)
         visitor.require(self._role)
-        if not (_USED.fullmatch(route) or (route == _UPLOAD and self._role is not Role.STAFF)):
+        takes_uploads = self._role is not Role.STAFF or request.scope["path"] == PHOTOGRAPHS
+        if not (_USED.fullmatch(route) or (route == _UPLOAD and takes_uploads)):
             raise HTTPException(404, "没有这个地址，或请求方法不对。接口见 /api/openapi.json。")
         if route.startswith("/gradio_api/"):
             held.enter_context(PAGES.place())

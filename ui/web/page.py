@@ -14,6 +14,7 @@ from ui.web.rendering import render
 
 PAGE_SIZE = 20
 POLL_SECONDS = 0.7
+EPOCH = "轮次"
 Updates = dict[Any, Any]
 
 
@@ -129,6 +130,13 @@ def search_bar(hint: str) -> tuple[gr.Textbox, list[Any]]:
         words = gr.Textbox(label="查找", placeholder=hint, container=False, max_lines=1, min_width=0)
         button = gr.Button("查找", scale=0, min_width=80)
     return words, [words.submit, button.click]
+
+
+def curve(name: str, limits: list[float | None], **options: Any) -> gr.LinePlot:
+    """A plot of the column `name` against the column `EPOCH`."""
+    return gr.LinePlot(
+        x=EPOCH, y=name, title=name, y_lim=limits, height=220, min_width=300, show_label=False, **options
+    )
 
 
 def showing(shown: bool) -> Any:

@@ -73,6 +73,7 @@ _templates.globals.update(
     marked_cells=marked_cells,
     LOG_DAYS=KEPT_DAYS,
     Role=Role,
+    STYLE=Markup("".join((STATIC / name).read_text("utf-8") for name in ("base.css", "work.css"))),
 )
 _templates.tests["table"] = lambda block: isinstance(block, Table)
 _templates.filters.update(

@@ -16,8 +16,10 @@ ROUTES = {
         *("POST /api/ask", "POST /api/ratings", "POST /api/hear", "POST /api/say", "GET /api/voice"),
         *("GET /api/documents", "GET /api/points", "GET /api/points/{point_id}"),
         *("GET /v1/models", "POST /v1/chat/completions", "GET /metrics"),
+        "GET /api/corrosion/template.csv",
     ],
     Role.TRAINER: [
+        "GET /api/corrosion/report.html",
         *("GET /api/log", "POST /api/voice/fetch", "GET /api/questions-template.csv"),
         *("GET /api/runs/{run_id}/results.csv", "GET /api/runs/{run_id}/report.html"),
         *(
@@ -72,7 +74,7 @@ def test_every_api_route_needs_its_role(lan, visitors):
 def test_every_gradio_handler_needs_its_pages_role(lan, visitors, section):
     events = lan.http.get(f"{section.path}config", headers=visitors[section.role]).json()["dependencies"]
     handlers = [event for event in events if event["backend_fn"]]
-    assert len(handlers) > 10
+    assert len(handlers) > 4
     for role, headers in visitors.items():
         if not (status := refusal(role, section.role)):
             body = {"fn_index": handlers[0]["id"], "data": []}

@@ -11,7 +11,7 @@ from railqa.run_results import shares
 from ui.api.access import Home, Trainer
 from ui.api.downloads import RunId, attachment
 from ui.web.page import PAGE_SIZE, POLL_SECONDS, Event, Page, Updates, view
-from ui.web.rendering import STATIC, render
+from ui.web.rendering import render
 
 router = APIRouter(prefix="/api", tags=["downloads"])
 
@@ -19,8 +19,7 @@ router = APIRouter(prefix="/api", tags=["downloads"])
 @router.get("/runs/{run_id}/report.html", response_class=Response)
 def report(_: Trainer, railqa: Home, run_id: RunId) -> Response:
     """A test run's report, as one page that needs no server."""
-    style = "".join((STATIC / name).read_text("utf-8") for name in ("base.css", "work.css"))
-    page = render("testing.standalone", style=style, **_report(railqa, run_id))
+    page = render("testing.standalone", **_report(railqa, run_id))
     return attachment(f"评测{run_id}.html", page, "text/html")
 
 

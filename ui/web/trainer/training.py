@@ -4,10 +4,10 @@ import gradio as gr
 from pandas import DataFrame
 
 from railqa.jobs import Job
-from ui.web.page import POLL_SECONDS, Event, Page, Updates, showing, view
+from ui.web.page import EPOCH, POLL_SECONDS, Event, Page, Updates, curve, showing, view
 from ui.web.rendering import render
 
-_EPOCH, _LOSS, _ACCURACY = "轮次", "损失", "验证集成对准确率"
+_LOSS, _ACCURACY = "损失", "验证集成对准确率"
 # Guessing gets half of the pairs right.
 _LIMITS: dict[str, list[float | None]] = {_LOSS: [0, None], _ACCURACY: [0.5, 1]}
 
@@ -17,12 +17,7 @@ class Training:
         self._page, self._railqa = page, page.railqa
         self._status = view("train", "halt", elem_id="training")
         with gr.Row(visible="hidden", elem_id="curves") as self._curves:
-            self._plots = [
-                gr.LinePlot(
-                    x=_EPOCH, y=name, title=name, y_lim=limits, height=220, min_width=300, show_label=False
-                )
-                for name, limits in _LIMITS.items()
-            ]
+            self._plots = [curve(name, limits) for name, limits in _LIMITS.items()]
         self._models = view("activate", elem_id="models")
         self._timer = gr.Timer(POLL_SECONDS, active=False)
 
@@ -57,7 +52,7 @@ class Training:
             )
         # As text, or the axis would show fractions of an epoch.
         return DataFrame(
-            [(str(n), *pair) for n, pair in enumerate(figures, 1)], columns=[_EPOCH, _LOSS, _ACCURACY]
+            [(str(n), *pair) for n, pair in enumerate(figures, 1)], columns=[EPOCH, _LOSS, _ACCURACY]
         )
 
     def _start(self, event: Event) -> Updates:

@@ -1,0 +1,78 @@
+"""Declines a face that is rustier, softer or stranger than those that the grader was trained on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from corrosion.backbone import Floats
+from corrosion.head import standardiser
+from corrosion.pictures import Pixels
+
+# Margins beyond the most extreme 1% of the training faces.
+_FARTHER, _SOFTER, _RUSTIER = 1.25, 0.55, 0.04
+
+
+def sharpness(face: Pixels) -> float:
+    """The strength of the finest detail: the root mean square of the Laplacian."""
+    grey = np.asarray(Image.fromarray(face).convert("F"))
+    around = grey[2:, 1:-1] + grey[:-2, 1:-1] + grey[1:-1, 2:] + grey[1:-1, :-2]
+    return float(np.sqrt(np.mean((4 * grey[1:-1, 1:-1] - around) ** 2)))
+
+
+def rust_share(face: Pixels) -> float:
+    """The share of the pixels that are red-brown to ochre."""
+    red, green, blue = face[::3, ::3].astype(np.int16).transpose(2, 0, 1)
+    return float(np.mean((red - blue > np.maximum(0.35 * red, 20)) & (red > 1.1 * green) & (green >= blue)))
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The training faces' features, less the last stage's, which confuse the rare with the strange."""
+
+    features: NDArray[np.float16]
+
+    def distances(self, features: Floats) -> Floats:
+        """To the nearest training face."""
+        mean, scale, known, squares = self._standardised
+        asked = (features[:, : len(mean)] - mean) / scale
+        nearest = (squares - 2 * asked @ known.T).min(axis=1)
+        return np.sqrt(np.maximum(nearest + (asked**2).sum(axis=1), 0))
+
+    @cached_property
+    def _standardised(self) -> tuple[Floats, Floats, Floats, Floats]:
+        features = self.features.astype(np.float32)
+        mean, scale = standardiser(features)
+        known = (features - mean) / scale
+        return mean, scale, known, (known**2).sum(axis=1)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """`softest` is by class, since some kinds of surface are smooth. Bars have one figure for all grades."""
+
+    farthest: float
+    softest: list[float]
+    rustiest: float
+
+    @classmethod
+    def fit(cls, faces: Pixels, distances: Floats, classes: NDArray[np.int_]) -> "Screen":
+        """Each distance is to the faces of the other folds."""
+        sharp = np.array([sharpness(face) for face in faces])
+        return cls(
+            _FARTHER * float(np.quantile(distances, 0.99)),
+            [_SOFTER * float(np.quantile(sharp[classes == n], 0.01)) for n in range(classes.max() + 1)],
+            _FARTHER * float(np.quantile([rust_share(face) for face in faces], 0.99)) + _RUSTIER,
+        )
+
+    def objection(self, face: Pixels, distance: float, taken_for: int) -> str:
+        """Why the face is declined, or nothing."""
+        if rust_share(face) > self.rustiest:
+            return "照片里有锈色，像是还没有除净锈，或者拍的是别的东西。请除锈后重新拍摄。"
+        if sharpness(face) < self.softest[taken_for]:
+            return "照片模糊，或者看不到表面的细节。请对焦后重新拍摄。"
+        if distance > self.farthest:
+            return "照片与训练用的照片差别太大，无法评级。请确认拍的是同类试件，并按训练时的条件重新拍摄。"
+        return ""

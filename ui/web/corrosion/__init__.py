@@ -1,0 +1,1 @@
+"""The pages that grade corrosion, and train its grader."""
