@@ -82,6 +82,15 @@ def trainer(browser: Browser, url: str) -> None:
     save("queue", shot(page, "#queue .times"))
 
 
+def workbench(browser: Browser, url: str) -> None:
+    page = visit(browser, f"{url}/entities/", (DESKTOP[0], 860))
+    page.get_by_text("用示例开始").click()
+    expect(page.locator(".rows")).to_contain_text("把握", timeout=600_000)
+    page.reload()
+    page.locator("[data-part=text] mark").last.click(button="right")
+    save("workbench", shot(page, "[data-part=after]"))
+
+
 def maintainer(browser: Browser, url: str) -> None:
     page = visit(browser, f"{url}/maintainer/", DESKTOP)
     with page.expect_file_chooser() as chooser:
@@ -106,6 +115,7 @@ def main() -> None:
             railqa.knowledge.import_files([SAMPLE / "knowledge.csv"])
         with serving(home) as server:
             maintainer(browser, server.url)
+            workbench(browser, server.url)
 
 
 if __name__ == "__main__":

@@ -33,16 +33,19 @@ if TYPE_CHECKING:
     from railqa.facade import RailQA
 
 SAMPLE_NAME = "示例：桥梁检测"
+_KINDS: tuple[Kind, ...] = ("extract", "tagger", "prelabel")
 
 
 @dataclass(frozen=True)
 class Status:
-    """`running` is this server's work on the corpus, and `failure` says why pre-labelling stopped.
+    """This server's jobs on the corpus are `running`, or have `ended`: those are given by their keys.
 
-    `unlabelled` sentences await pre-labels. A training is due once `lacking` more are confirmed.
+    `unlabelled` sentences await pre-labels, perhaps because of a `failure`. A training is due once
+    `lacking` more are confirmed.
     """
 
     running: dict[Kind, Job]
+    ended: list[str]
     failure: str
     unlabelled: int
     lacking: int
@@ -163,18 +166,24 @@ class Workbench:
         return self._latest.get((kind, corpus_id))
 
     def status(self, corpus: Corpus) -> Status:
-        prelabelling = self._jobs.latest("prelabel")
-        jobs: dict[Kind, Job | None] = {
-            "extract": self.job("extract", corpus.id),
-            "prelabel": prelabelling,
-            "tagger": self.job("tagger", corpus.id),
-        }
+        running, ended, failure = {}, [], ""
+        # A training starts pre-labelling before it ends, so in this order the two leave no gap.
+        for kind in _KINDS:
+            job = self._jobs.latest(kind) if kind == "prelabel" else self.job(kind, corpus.id)
+            if job and job.running:
+                running[kind] = job
+            elif job:
+                ended.append(job.key)
+                failure = job.message if (kind, job.state) == ("prelabel", "failed") else ""
         history = self.retraining.history
+        if not self._jobs.is_running("tagger"):
+            history.settle()
         return Status(
-            running={kind: job for kind, job in jobs.items() if job and job.running},
-            failure=prelabelling.message if prelabelling and prelabelling.state == "failed" else "",
+            running,
+            ended,
+            failure,
             unlabelled=self._prelabeller.remaining(corpus),
-            lacking=self.retraining.lacking(corpus.id),
+            lacking=self.retraining.lacking(corpus.id) if can_train() else 0,
             model=history.get(corpus.model),
             last=next(iter(history.of(corpus.id, limit=1)), None),
         )

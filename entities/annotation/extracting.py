@@ -1,9 +1,8 @@
 """A report that a corpus's model has tagged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from uuid import uuid4
 
 from common.progress import Progress
 from entities.annotation.corpus import Corpus
@@ -24,7 +23,6 @@ class TaggedReport:
     sentences: list[Sentence]
     types: list[str]
     warnings: list[str]
-    key: str = field(default_factory=lambda: uuid4().hex)
 
     @cached_property
     def tables(self) -> dict[str, Table]:

@@ -291,8 +291,7 @@ def test_two_servers_train_one_at_a_time_and_share_the_model(
         assert started.wait(120)
         job = other.workbench.start_training(corpus)
         assert job.wait(120) and "正在训练" in job.message
-        other.workbench.retraining.history.settle()
-        assert outcomes(other.workbench, corpus) == ["running"]
+        assert other.workbench.status(bench.corpora.get(corpus)).last.outcome == "running"
         with other.store.database.training():
             go_on.set()
         assert bench.job("tagger", corpus).wait(120)
@@ -303,8 +302,7 @@ def test_two_servers_train_one_at_a_time_and_share_the_model(
 @on_sqlite
 def test_a_training_whose_server_stopped_is_recorded_as_failed(bench, corpus):
     bench.retraining.history.begin(corpus, 50, "graph")
-    bench.retraining.history.settle()
-    assert outcomes(bench, corpus) == ["failed"]
+    assert bench.status(bench.corpora.get(corpus)).last.outcome == "failed"
 
 
 @on_sqlite
@@ -368,6 +366,13 @@ def test_a_removed_corpus_leaves_nothing_and_spares_the_others(
     assert bench.sample().model and bench.sample().id == sample.id
     bench.remove(sample.id)
     assert rows() == before
+
+
+def test_the_growth_is_a_setting(tmp_path):
+    with RailQA.open(tmp_path, Settings(retrain_growth="5%")) as railqa:
+        corpus, retrainer = railqa.workbench.corpora.create("空的").id, railqa.workbench.retraining
+        retrainer.history.begin(corpus, 100, "graph")
+        assert retrainer.lacking(corpus) == 105
 
 
 @pytest.mark.parametrize("growth", ["0", "很多", "nan"])

@@ -4,19 +4,8 @@ import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
+from tests.ui.web.transfers import download, upload
 from train.job import can_train
-
-
-def upload(page, button, path):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
-    chooser.value.set_files(path)
-
-
-def download(page, link):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=link).click()
-    return started.value.path().read_text("utf-8-sig")
 
 
 def test_a_set_is_uploaded_run_reported_and_compared(site, visit, tmp_path, awkward):

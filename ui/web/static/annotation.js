@@ -50,10 +50,11 @@ export class Annotation {
     await this.list();
   }
 
-  // After a failure, reads what the server holds. An import may have replaced the open sentence.
-  async recover() {
+  async reload() {
     await this.list();
-    await this.open(this.sentence?.id).catch(() => this.openFrom(0));
+    if (!this.sentence) return this.openFrom(0);
+    // An import may have replaced it.
+    await this.open(this.sentence.id).catch(() => this.openFrom(0));
   }
 
   async open(id) {

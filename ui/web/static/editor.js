@@ -72,7 +72,7 @@ class Editor {
     addEventListener("beforeunload", (event) => this.part("saving").ariaBusy === "true" && event.preventDefault());
     new ResizeObserver(() => {
       const shown = Boolean(element.offsetParent);
-      if (shown && !this.shown) this.#press("refresh");
+      if (shown && !this.shown) this.#press("reload");
       this.shown = shown;
     }).observe(element);
   }
@@ -118,7 +118,7 @@ class Editor {
       } catch (error) {
         this.#failures++;
         notify(error.message, true);
-        await this.annotation.recover().catch(() => {});
+        await this.annotation.reload().catch(() => {});
       }
       if (shown !== this.annotation.sentence?.id) this.chosen = null;
       this.show();
@@ -189,17 +189,15 @@ class Editor {
       await this.#saving(() => this.annotation.undo());
       document.dispatchEvent(new Event("railqa:saved"));
     },
-    refresh: async () => {
-      await this.annotation.list();
-      if (!this.annotation.sentence) await this.annotation.openFrom(0);
-    },
-    list: async ({ state = this.annotation.filter.state }) => {
-      await this.annotation.find({ state, words: this.part("words").value, code: this.part("code").value });
-    },
+    reload: () => this.annotation.reload(),
+    // The open sentence is left alone, or Enter could confirm labels that nobody has seen.
+    refresh: () => (this.annotation.sentence ? this.annotation.list() : this.annotation.reload()),
+    list: ({ state = this.annotation.filter.state }) =>
+      this.annotation.find({ state, words: this.part("words").value, code: this.part("code").value }),
     turn: ({ by }) => this.annotation.turn(Number(by)),
     open: async ({ id }) => {
       await this.annotation.open(id);
-      this.element.scrollIntoView({ block: this.element.getBoundingClientRect().top < 0 ? "start" : "nearest" });
+      scrollTo(0, 0);
     },
   };
 }

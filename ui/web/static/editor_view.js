@@ -22,7 +22,7 @@ function button(action, data, className, ...children) {
   return made;
 }
 
-const sureness = ({ certainty }) => (certainty === null ? "" : `把握 ${Math.floor(certainty * 100) || "不到 1"}%`);
+const sureness = ({ certainty }) => (certainty === null ? "" : `把握 ${Math.floor(certainty * 100) || "<1"}%`);
 
 function drawSentence({ annotation: { sentence, listing }, element, part, label, type }) {
   const { state, source, text, labels } = sentence;

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ui.web.rendering import render
 
 
 def bench_view(*actions: str, **options: Any) -> Any:
-    """A view whose action `refresh`, if it has one, is also raised when background work ends."""
+    """A view whose action `refresh`, if it has one, is also raised when a background job ends."""
     return view(*actions, script="workbench", **options)
 
 
@@ -40,8 +41,7 @@ class CorpusPage(Page):
         self.on(self.load, self._show, outputs=[self._corpora, self._status, self._timer])
         self.on(self._corpora.sample, self._add_sample, waiting="正在准备示例…")
         self.on(self._corpora.create, self._create)
-        self.on_corpus(self._status.watch, lambda event, corpus: self._status_of(corpus))
-        self.on_corpus(self._timer.tick, self._tick)
+        self.on_corpus([self._status.watch, self._timer.tick], lambda event, corpus: self._status_of(corpus))
         self.on_corpus(self._status.halt, self._cancel)
         self.on_corpus(self._status.resume, self._resume)
 
@@ -68,7 +68,7 @@ class CorpusPage(Page):
 
     def changed(self, corpus: Corpus) -> Updates:
         """For a handler that has changed the corpus, and may have started work in the background."""
-        return self._status_of(self.workbench.corpora.get(corpus.id)) | {self._timer: gr.update(active=True)}
+        return self._status_of(self.workbench.corpora.get(corpus.id))
 
     def visit(self, corpus: Corpus | None) -> Updates:
         return self.signal("visit", query=f"corpus={corpus.id}" if corpus else "")
@@ -97,13 +97,9 @@ class CorpusPage(Page):
             self._timer: gr.update(active=bool(status.running)),
         }
 
-    def _tick(self, event: Event, corpus: Corpus) -> Updates:
-        updates = self._status_of(corpus)
-        return updates if updates[self._timer]["active"] else updates | self.signal("settled")
-
     def _cancel(self, event: Event, corpus: Corpus) -> Updates:
-        for kind, job in self.workbench.status(corpus).running.items():
-            if kind == event.text("kind"):
+        for job in self.workbench.status(corpus).running.values():
+            if job.key == event.text("key"):
                 job.cancel()
         return self.changed(corpus) | self.notice("正在取消…")
 
@@ -113,5 +109,4 @@ class CorpusPage(Page):
 
 
 def _corpus_id(event: Event) -> int:
-    number = event.query.get("corpus", "")
-    return int(number) if number.isdecimal() and len(number) < 10 else 0
+    return replace(event, data=event.query).number("corpus")

@@ -13,9 +13,10 @@ from ui.web.workbench.corpus_page import CorpusPage
 class Counting:
     def __init__(self, page: CorpusPage) -> None:
         self._page, self._workbench = page, page.workbench
-        self._view = view("share", elem_id="counting")
+        # Gradio keeps an event named "share" for itself.
+        self._view = view("teach", elem_id="counting")
         page.on_corpus(page.shown, self._show, outputs=[self._view])
-        page.on_corpus(self._view.share, self._share, waiting="正在加入术语…")
+        page.on_corpus(self._view.teach, self._share, waiting="正在加入术语…")
 
     def _show(self, event: Event, corpus: Corpus) -> Updates:
         counted = statistics(self._workbench.corpora, corpus.id)

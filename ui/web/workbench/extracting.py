@@ -27,7 +27,7 @@ def report(
 ) -> Response:
     """The tables of the latest report. `key` is in the page's links."""
     job = railqa.workbench.job("extract", corpus_id)
-    if not (job and job.result and job.result.key == key):
+    if not (job and job.result and job.key == key):
         raise InputError("这份报告的结果已经不在了。请重新上传报告。")
     return written(job.result.name + _ENDINGS[format], partial(job.result.write, totals=format == "totals"))
 

@@ -34,7 +34,6 @@ class Modelling:
 
     def _show(self, event: Event, corpus: Corpus) -> Updates:
         retraining, status = self._workbench.retraining, self._workbench.status(corpus)
-        retraining.history.settle()
         scored = retraining.history.get(event.text("key")) or status.model
         html = render(
             "taggers.overview",
