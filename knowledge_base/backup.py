@@ -4,7 +4,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -16,7 +16,7 @@ from common.model_files import prepared_folder
 from common.settings import Settings
 from knowledge_base import schema
 from knowledge_base.database import DamagedDatabase, renew_revision
-from knowledge_base.files import damaged, replacing
+from knowledge_base.files import damaged, replacing, workspace
 from knowledge_base.sqlite import SQLite, copy_file
 from knowledge_base.store import DATABASE_FILE, Store
 
@@ -30,7 +30,7 @@ def backup(store: Store, path: Path, pretrained: bool = True) -> None:
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path} 已经存在，而且不是 RailQA 的备份。请换一个文件名。")
     models = dict(_pretrained_files()) if pretrained else {}
-    with _workspace(store.home) as folder, replacing(path) as partial:
+    with workspace(store.home) as folder, replacing(path) as partial:
         _export(store, folder / DATABASE_FILE)
         with zipfile.ZipFile(
             partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
@@ -46,7 +46,7 @@ def restore(home: Path, path: Path, replace: bool = False, url: str = "") -> Pat
         raise InputError(f"找不到文件 {path}。请检查路径。")
     if not _is_backup(path):
         raise InputError(f"{path.name} 不是 railqa backup 写出的备份，或者没有复制完。请重新复制。")
-    with _workspace(home) as folder:
+    with workspace(home) as folder:
         _unpack(path, folder)
         restored = folder / _HOME / DATABASE_FILE
         try:
@@ -65,20 +65,6 @@ def _is_backup(path: Path) -> bool:
             return f"{_HOME}/{DATABASE_FILE}" in archive.namelist()
     except (OSError, zipfile.BadZipFile):
         return False
-
-
-@contextmanager
-def _workspace(home: Path) -> Iterator[Path]:
-    """In the home, because the system's temporary folder is often too small for models."""
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=home, prefix=".backup-") as folder:
-            yield Path(folder)
-    except OSError as error:
-        where = error.filename or "文件"
-        raise StorageError(
-            f"无法写入 {where}（{error.strerror}）。请确认文件夹存在、可写，且磁盘未满。"
-        ) from error
 
 
 def _export(store: Store, path: Path) -> None:

@@ -8,6 +8,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from common.errors import InputError, RailQAError, StorageError
@@ -118,6 +119,20 @@ def encrypted(path: Path) -> InputError:
 
 def too_large(path: Path, limit: str) -> InputError:
     return InputError(f"{path.name} 超过了{limit}的上限。请拆成几个文件。")
+
+
+@contextmanager
+def workspace(home: Path) -> Iterator[Path]:
+    """A temporary folder in the home, because the system's is often too small for models."""
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=home, prefix=".work-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        where = error.filename or "文件"
+        raise StorageError(
+            f"无法写入 {where}（{error.strerror}）。请确认文件夹存在、可写，且磁盘未满。"
+        ) from error
 
 
 @contextmanager

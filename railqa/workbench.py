@@ -60,10 +60,8 @@ class Workbench:
         self.sentences = Sentences(self.corpora)
         self.terms = Terms(self.corpora)
         self.models = Models(railqa.store)
-        recipe = railqa.extraction.recipe
-        self.retraining = Retraining(
-            self.corpora, self.models, _growth(railqa.settings.retrain_growth), recipe
-        )
+        growth = _growth(railqa.settings.retrain_growth)
+        self.retraining = Retraining(self.corpora, self.models, growth, railqa.extraction.recipe)
         self._prelabeller = Prelabeller(self.corpora, self.terms, self.models)
         self._latest: dict[tuple[Kind, int], Job] = {}
 
@@ -91,17 +89,14 @@ class Workbench:
     def add_report(self, corpus_id: int, path: Path) -> Added:
         """Text, Word or PDF."""
         warnings: list[str] = []
-        passages = read_report(path, warn=warnings.append)
-        return replace(
-            self._add(corpus_id, [(each.place, each.text) for each in passages]), warnings=warnings
-        )
+        texts = [(passage.place, passage.text) for passage in read_report(path, warn=warnings.append)]
+        return replace(self._add(corpus_id, texts), warnings=warnings)
 
     def import_corpus(self, corpus_id: int, path: Path) -> Added:
         """BIO, BIOES or doccano JSONL. Its sentences count as confirmed."""
         warnings: list[str] = []
-        read = [
-            (f"{path.name} 第 {n} 句", each) for n, each in enumerate(read_corpus(path, warnings.append), 1)
-        ]
+        numbered = enumerate(read_corpus(path, warnings.append), 1)
+        read = [(f"{path.name} 第 {number} 句", sentence) for number, sentence in numbered]
         added = add_sentences(self.corpora, corpus_id, read, confirmed=True)
         self._train_if_due(corpus_id)
         return replace(added, warnings=warnings)

@@ -1,11 +1,10 @@
 """Each corpus's model. It lives in the database, so every server and every backup has it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 
 import sqlalchemy as sa
@@ -17,6 +16,7 @@ from entities.spans import Sentence
 from entities.tagger import MODEL_FILE, Tagger
 from knowledge_base import schema
 from knowledge_base.file_parts import fetch_parts
+from knowledge_base.files import workspace
 from knowledge_base.store import Store
 
 _LOADED = 2
@@ -51,11 +51,8 @@ class Models:
     def write(self, corpus: Corpus, path: Path) -> None:
         self._fetch(_key(corpus), path)
 
-    @contextmanager
-    def workspace(self) -> Iterator[Path]:
-        """In the home, because the system's temporary folder is often too small for models."""
-        with TemporaryDirectory(dir=self._store.home, prefix=".tagger-") as folder:
-            yield Path(folder)
+    def workspace(self) -> AbstractContextManager[Path]:
+        return workspace(self._store.home)
 
     def _load(self, key: str) -> Model:
         c = schema.corpus_trainings.c

@@ -134,9 +134,17 @@ def test_sentences_are_skipped_deleted_searched_and_reopened(bench, corpus, open
     drag(page, "0号墩")
     expect_labels(page, ("0号墩", "构件"))
     assert bench.confirmed(corpus)[0].spans == (Span(0, 3, "构件"),)
+    # A touch screen selects without the mouse.
+    text_of(page).evaluate("text => getSelection().setBaseAndExtent(text.lastChild, 0, text.lastChild, 2)")
+    page.get_by_role("button", name="2 病害").click()
+    expect_labels(page, ("0号墩", "构件"), ("开裂", "病害"))
     page.get_by_text("退回待标注").click()
     expect(page.get_by_text("这里没有句子")).to_be_visible()
     assert bench.confirmed(corpus) == []
+    page.get_by_role("button", name="已跳过").click()
+    expect(text_of(page)).to_have_text("1号墩开裂。")
+    page.get_by_label("按类型筛选").select_option("病害")
+    expect(page.get_by_text("没有符合条件的句子")).to_be_visible()
 
 
 def test_nothing_is_overwritten_or_lost_in_silence(bench, corpus, open_corpus):

@@ -33,14 +33,17 @@ export class Annotation {
 
   async list() {
     this.listing = await this.#call("GET", "", { ...this.filter, offset: this.offset, limit: PAGE });
-    if (this.offset && !this.listing.items.length) {
-      this.offset = 0;
-      await this.list();
-    }
+    const { items, types } = this.listing;
+    if (this.filter.code && !types.some(({ code }) => String(code) === this.filter.code)) this.filter.code = "";
+    else if (items.length || !this.offset) return;
+    // The type or the page has gone.
+    this.offset = 0;
+    await this.list();
   }
 
-  async find(filter) {
-    Object.assign(this, { filter, offset: 0 });
+  async find(changes) {
+    Object.assign(this.filter, changes);
+    this.offset = 0;
     await this.list();
     await this.openFrom(0);
   }

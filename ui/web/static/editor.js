@@ -61,12 +61,12 @@ class Editor {
       if (document.activeElement !== button) document.activeElement.blur();
       this.#press(button.dataset.do, button.dataset);
     });
-    element.addEventListener("compositionend", () => this.#press("list"));
-    element.addEventListener("input", ({ target, isComposing }) => {
+    const search = ({ target, isComposing }) => {
       // After a choice, the keys go back to the editor.
       if (target.matches("select")) target.blur();
-      if (!isComposing) this.#press("list");
-    });
+      if (!isComposing) this.#press("search", { [target.dataset.part]: target.value });
+    };
+    for (const name of ["input", "compositionend"]) element.addEventListener(name, search);
     document.addEventListener("keydown", (event) => this.#key(event));
     document.addEventListener("railqa:settled", () => this.#press("refresh"));
     addEventListener("beforeunload", (event) => this.part("saving").ariaBusy === "true" && event.preventDefault());
@@ -192,8 +192,8 @@ class Editor {
     reload: () => this.annotation.reload(),
     // The open sentence is left alone, or Enter could confirm labels that nobody has seen.
     refresh: () => (this.annotation.sentence ? this.annotation.list() : this.annotation.reload()),
-    list: ({ state = this.annotation.filter.state }) =>
-      this.annotation.find({ state, words: this.part("words").value, code: this.part("code").value }),
+    list: ({ state }) => this.annotation.find({ state }),
+    search: (filter) => this.annotation.find(filter),
     turn: ({ by }) => this.annotation.turn(Number(by)),
     open: async ({ id }) => {
       await this.annotation.open(id);

@@ -59,9 +59,8 @@ class CorpusPage(Page):
             try:
                 corpus = self.workbench.corpora.get(_corpus_id(event))
             except InputError as error:
-                return {self._timer: gr.update(active=False)} | self.signal(
-                    "notice", text=str(error), error=True
-                )
+                gone = self.signal("notice", text=str(error), error=True)
+                return gone | {self._timer: gr.update(active=False)}
             return handler(event, corpus, *values)
 
         self.on(triggers, handle, inputs, [*outputs, self._status, self._timer], waiting)
