@@ -6,8 +6,8 @@ from PIL import Image
 from scipy import ndimage
 
 _SEARCH_SIDE = 400
-# The bar is darker than this share of the background. Its shadow is not.
-_DARK = 0.68
+# Shares of the background's brightness. A dull bar is below the first, and its shadow is not.
+_DULL, _BRIGHT = 0.68, 0.87
 _DARKEST_BACKGROUND = 90
 _LEAST_SLENDERNESS, _LEAST_SOLIDITY = 2.5, 0.7
 # Of the crop's height, to the bar's mean thickness: it leaves room for the ribs.
@@ -24,7 +24,10 @@ def crop_bar(photograph: Image.Image, size: tuple[int, int]) -> Image.Image | No
     grey = small.mean(axis=2)
     lit, background = _background(grey)
     colour = np.median(small[lit][::7], axis=0)
-    bar = _only_object(grey < _DARK * background)
+    shade = grey / background.clip(1)
+    roughly = _only_object(shade < _BRIGHT)
+    halfway = 0 if roughly is None else (1 + np.quantile(shade[roughly], 0.4)) / 2
+    bar = _only_object(shade < np.clip(halfway, _DULL, _BRIGHT))
     if bar is None or colour.mean() < _DARKEST_BACKGROUND:
         return None
 

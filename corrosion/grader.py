@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from common.errors import InputError
 from common.progress import Progress, silent
@@ -33,6 +34,13 @@ class _Shot:
     def refuse(self, reason: str, unreadable: bool = False) -> None:
         self.face = None
         self.result = replace(self.result, status="unreadable" if unreadable else "declined", reason=reason)
+
+    def save_heat_map(self, picture: Image.Image, folder: Path) -> None:
+        mark = "合成_" if self.result.synthetic and "合成" not in self.path.stem else ""
+        target = folder / f"{self.place + 1:04}_{mark}{self.path.stem[:60]}.jpg"
+        with replacing(target) as partial:
+            picture.save(partial, "JPEG", quality=85)
+        self.result = replace(self.result, heat_map=str(target))
 
 
 class Grader:
@@ -96,8 +104,13 @@ class Grader:
     def _look(self, sound: Sequence[tuple[_Shot, Pixels]], heat_maps: Path | None) -> None:
         """Declines the strangest face that should be declined, or else grades them all."""
         model, faces = self._model, [face for _, face in sound]
-        maps = [self._backbone.maps(stitched(faces, pair)) for pair in model.framing.pairings(len(faces))]
-        features = by_face(np.array([pooled(each, model.framing.faces_in_picture) for each in maps]))
+        means, maps = [], []
+        for pairing in model.framing.pairings(len(faces)):
+            its_maps = self._backbone.maps(stitched(faces, pairing))
+            means.append(pooled(its_maps, len(pairing)))
+            # Those of a bar take 50 MB.
+            maps.append(its_maps if heat_maps else [])
+        features = by_face(np.array(means))
         scores = model.head.scores(features.mean(axis=0))
         label, distances = float(labels_from(scores, model.head.levels)), model.neighbours.distances(features)
         for worst in np.argsort(-distances):
@@ -112,11 +125,7 @@ class Grader:
             if heat_maps:
                 size = model.framing.width, model.framing.height
                 heat = activation(its_maps, model.head.direction(label), size)[: len(face)]
-                mark = "合成_" * (shot.result.synthetic and "合成" not in shot.path.stem)
-                target = heat_maps / f"{shot.place + 1:04}_{mark}{shot.path.stem[:60]}.jpg"
-                with replacing(target) as partial:
-                    painted(face, heat).save(partial, "JPEG", quality=85)
-                shot.result = replace(shot.result, heat_map=str(target))
+                shot.save_heat_map(painted(face, heat), heat_maps)
 
     def _graded(self, result: Result, scores: Floats, label: float, faces: int) -> Result:
         intervals, classes = self._model.intervals, self.report.classes

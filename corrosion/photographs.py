@@ -1,9 +1,11 @@
 """Finding and reading photographs as phones and cameras save them."""
 
+import os
 import re
 import unicodedata
 import warnings
 from io import BytesIO
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -27,14 +29,17 @@ register_heif_opener()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
-def is_hidden(name: str) -> bool:
+def _is_hidden(name: str) -> bool:
     """What macOS, Windows, Office and network drives leave beside people's files."""
     return name.startswith((".", "~$", "__MACOSX", "@eaDir")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
 def files_in(folder: Path) -> list[Path]:
     """The files in and below a folder, with 2 before 10."""
-    found = (path for path in folder.rglob("*") if not any(map(is_hidden, path.relative_to(folder).parts)))
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = filterfalse(_is_hidden, folders)
+        found += (Path(parent, name) for name in filterfalse(_is_hidden, names))
     return sorted(filter(Path.is_file, found), key=lambda path: re.sub(r"\d+", _padded, str(path)))
 
 

@@ -85,7 +85,11 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
     """Write a CSV file that Excel opens as UTF-8 and in which no cell is a formula."""
     if path.suffix.lower() not in (".csv", ".txt", ""):
         raise InputError(f"写出的是 CSV 文件，不能叫 {path.name}。请把扩展名改成 .csv，Excel 可以直接打开。")
-    with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
+    # A file name from another system may hold bytes that are no text.
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(map(_guarded, header))
         writer.writerows(map(_guarded, row) for row in rows)

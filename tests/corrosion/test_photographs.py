@@ -78,6 +78,14 @@ def test_what_systems_leave_behind_is_passed_over(tmp_path):
     assert [path.name for path in photographs_in(tmp_path)] == ["9.JPG", "10.jpg"]
 
 
+def test_a_linked_folder_is_followed(tmp_path):
+    for name in ("data", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "elsewhere" / "a.jpg").touch()
+    (tmp_path / "data" / "class").symlink_to(tmp_path / "elsewhere")
+    assert photographs_in(tmp_path / "data") == [tmp_path / "data" / "class" / "a.jpg"]
+
+
 @pytest.mark.parametrize(
     ("name", "face"),
     [
@@ -94,11 +102,11 @@ def test_a_name_gives_the_specimen_and_face(name, face):
     assert face_of(Path(name)) == face
 
 
-def paper_with(*bars, size=(1200, 900)):
+def paper_with(*bars, size=(1200, 900), steel=(70, 66, 60)):
     shade = np.linspace(245, 175, size[0])[None, :, None] * [1, 0.95, 0.85]
     photograph = Image.fromarray(shade.repeat(size[1], axis=0).astype(np.uint8))
     for ends, width in bars:
-        ImageDraw.Draw(photograph).line(ends, (70, 66, 60), width)
+        ImageDraw.Draw(photograph).line(ends, steel, width)
     return photograph
 
 
@@ -125,6 +133,14 @@ def test_the_bar_is_laid_level_on_white(photograph):
     assert face[45:180].max() < 110
     assert face[:15].min() > 180 and face[-15:].min() > 180
     assert np.ptp(face[:15].mean(axis=(0, 1))) < 6
+
+
+def test_a_bright_bar_is_found_whole_and_not_by_its_dark_side():
+    photograph = paper_with(((100, 300, 800, 300), 90), steel=(160, 152, 136))
+    ImageDraw.Draw(photograph).line((100, 335, 800, 335), (90, 85, 75), 20)
+    rows = np.asarray(crop_bar(photograph, (955, 225)))[:, 477, 1]
+    assert (rows < 200).mean() == pytest.approx(0.74, abs=0.04)
+    assert (rows < 120).mean() == pytest.approx(0.16, abs=0.04)
 
 
 @pytest.mark.parametrize(

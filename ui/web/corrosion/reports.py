@@ -9,4 +9,4 @@ from ui.web.rendering import render
 
 def write_page(path: Path, report: Report) -> None:
     with replacing(path) as partial:
-        partial.write_text(render("corrosion.standalone", report=report), "utf-8")
+        partial.write_text(render("corrosion.standalone", report=report), "utf-8", errors="replace")
