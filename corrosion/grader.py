@@ -12,7 +12,7 @@ from common.progress import Progress, silent
 from corrosion.backbone import Backbone, Floats, by_face, pooled
 from corrosion.grades import grade_of
 from corrosion.head import labels_from, softmax
-from corrosion.heat_maps import activation, painted
+from corrosion.heat_maps import activation, on_the_bar, painted
 from corrosion.model import Model
 from corrosion.parallel import on_every_core
 from corrosion.photographs import FACES, face_of
@@ -125,7 +125,9 @@ class Grader:
             if heat_maps:
                 size = model.framing.width, model.framing.height
                 heat = activation(its_maps, model.head.direction(label), size)[: len(face)]
-                shot.save_heat_map(painted(face, heat), heat_maps)
+                shot.save_heat_map(
+                    painted(face, on_the_bar(face, heat) if self.report.bars else heat), heat_maps
+                )
 
     def _graded(self, result: Result, scores: Floats, label: float, faces: int) -> Result:
         intervals, classes = self._model.intervals, self.report.classes

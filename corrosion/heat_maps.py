@@ -9,6 +9,7 @@ from corrosion.backbone import Floats
 from corrosion.pictures import Pixels
 
 _HOT = np.array([235, 30, 20])
+_BACKGROUND = 185
 
 
 def activation(maps: Sequence[Floats], direction: Floats, size: tuple[int, int]) -> Floats:
@@ -20,6 +21,11 @@ def activation(maps: Sequence[Floats], direction: Floats, size: tuple[int, int])
         for weight, stage in zip(weights, maps, strict=True)
     ]
     return np.asarray(Image.fromarray(np.sum(added, axis=0)).resize(size, Image.Resampling.BICUBIC))
+
+
+def on_the_bar(face: Pixels, heat: Floats) -> Floats:
+    """Leaves out the background, and what the outline adds all along the bar."""
+    return (heat - np.median(heat, axis=1, keepdims=True)) * (face.mean(axis=2) < _BACKGROUND)
 
 
 def painted(face: Pixels, heat: Floats) -> Image.Image:

@@ -70,7 +70,7 @@ class Grading:
                 table=_inline(table, "text/csv"),
                 weighed=weighed,
             )
-        return {self._results: html}
+        return {self._results: html} | self._page.signal("reveal", selector=".grade")
 
     def _grade_synthetic(self, event: Event) -> Updates:
         with TemporaryDirectory() as folder:
