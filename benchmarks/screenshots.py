@@ -85,9 +85,10 @@ def trainer(browser: Browser, url: str) -> None:
 def workbench(browser: Browser, url: str) -> None:
     page = visit(browser, f"{url}/entities/", (DESKTOP[0], 860))
     page.get_by_text("用示例开始").click()
-    expect(page.locator(".rows")).to_contain_text("把握", timeout=600_000)
-    page.reload()
-    page.locator("[data-part=text] mark").last.click(button="right")
+    # The first sentence begins with a member that the terms do not know.
+    text = page.locator("[data-part=text]:has(mark)")
+    text.evaluate("text => getSelection().selectAllChildren(text) || getSelection().extend(text, 1)")
+    page.keyboard.press("1")
     save("workbench", shot(page, "[data-part=after]"))
 
 
