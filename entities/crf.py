@@ -15,8 +15,8 @@ Path = NDArray[np.int64]
 # Tag 0 is O. Each type then has four tags, in this order.
 _PLACES = "BIES"
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
-# F1 is highest when a span is given at about half the F1 that the model reaches.
-_LEAST_CHANCE = 0.35
+# Below one half, because a missed entity costs F1 more than a doubtful one.
+_LEAST_CHANCE = 0.3
 _FLOOR = -60.0
 
 

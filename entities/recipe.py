@@ -16,6 +16,7 @@ class Recipe:
     backbone: str = Settings.entity_backbone
     domain_transfer: bool = True
     task_transfer: bool = True
+    committee: bool = True
     lstm: bool = True
     crf: bool = True
     transformer: bool = True

@@ -20,7 +20,7 @@ _WEIGHTS = "model.safetensors"
 
 @dataclass(frozen=True)
 class Report:
-    """The lists have a figure for each epoch. A corpus too small to split has no `validation_f1`."""
+    """The lists follow the main network by epoch. A corpus too small to split has no `validation_f1`."""
 
     sentences: int
     losses: list[float]

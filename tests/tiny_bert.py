@@ -16,16 +16,19 @@ DENSE = [
 ]
 
 
-def write_checkpoint(folder, model_type="bert", without=""):
+def write_checkpoint(folder, model_type="bert", without="", layers=1):
     random = np.random.default_rng(0)
     shapes = {
         f"embeddings.{name}_embeddings.weight": (rows, WIDTH)
         for name, rows in (("word", len(VOCABULARY)), ("position", 260), ("token_type", 2))
     }
-    for name in DENSE:
-        shapes |= {f"encoder.layer.0.{name}.weight": (WIDTH, WIDTH), f"encoder.layer.0.{name}.bias": (WIDTH,)}
+    norms = ["embeddings"]
+    for layer in (f"encoder.layer.{number}" for number in range(layers)):
+        norms += [f"{layer}.attention.output", f"{layer}.output"]
+        for name in DENSE:
+            shapes |= {f"{layer}.{name}.weight": (WIDTH, WIDTH), f"{layer}.{name}.bias": (WIDTH,)}
     # The old names, which bert-base-chinese still has.
-    for name in ("embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"):
+    for name in norms:
         shapes |= {f"{name}.LayerNorm.gamma": (WIDTH,), f"{name}.LayerNorm.beta": (WIDTH,)}
     weights = {name: random.normal(0, 0.3, shape).astype(np.float32) for name, shape in shapes.items()}
     folder.mkdir()
@@ -36,7 +39,7 @@ def write_checkpoint(folder, model_type="bert", without=""):
     sizes = {
         "vocab_size": len(VOCABULARY),
         "hidden_size": WIDTH,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": layers,
         "num_attention_heads": 1,
     }
     sizes |= {

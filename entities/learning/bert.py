@@ -1,4 +1,4 @@
-"""The text encoder on a pretrained BERT, of which only the upper layers are trained."""
+"""The text encoders on a pretrained BERT, of which only the upper layers are trained."""
 
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from train.pretrained import load_transformer
 
 nn = paddle.nn
 _TRAINED_LAYERS = 4
+_HIDDEN_TOKENS = 0.05
 # The unknown, opening, closing and mask tokens, as BERT and as XLM-RoBERTa name them.
 _SPECIAL = (("[UNK]", "[CLS]", "[SEP]", "[MASK]"), ("<unk>", "<s>", "</s>", "<mask>"))
 
@@ -66,6 +67,25 @@ class BertEncoder(TextEncoder):
         return hidden
 
     def upper(self, lower: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
+        hidden = _thinned(lower, 0.1) if self.training else lower
         for layer in self.trained:
-            lower = layer(lower, mask)
-        return lower
+            hidden = layer(hidden, mask)
+        return hidden
+
+
+class FrozenReader(TextEncoder):
+    """Takes the frozen layers as they are. It is cheap to train, and errs unlike the tuned layers."""
+
+    def __init__(self, bert: BertEncoder) -> None:
+        super().__init__()
+        self.vocabulary, self.width, self.lstm_width = bert.vocabulary, bert.width, bert.lstm_width
+
+    def upper(self, lower: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
+        return _thinned(lower, 0.2) if self.training else lower
+
+
+def _thinned(states: paddle.Tensor, share: float) -> paddle.Tensor:
+    """Without a share of the channels and a few whole tokens. The frozen layers have no dropout."""
+    rows, length, width = states.shape
+    channels = (paddle.rand([rows, 1, width]) > share).astype("float32") / (1 - share)
+    return states * channels * (paddle.rand([rows, length, 1]) > _HIDDEN_TOKENS).astype("float32")

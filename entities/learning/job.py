@@ -10,29 +10,35 @@ from common.model_files import local_model
 from common.progress import Progress
 from entities.characters import Characters, as_read
 from entities.keywords import KeywordGraph
+from entities.learning.bert import BertEncoder, FrozenReader
+from entities.learning.committee import Committee
 from entities.learning.examples import examples_of, training_examples
 from entities.learning.light import LightEncoder
 from entities.learning.network import Network, TextEncoder
-from entities.learning.trainer import Schedule, fit
+from entities.learning.trainer import Prepared, Schedule, fit
+from entities.learning.transfer import transfer
 from entities.recipe import Recipe
 from entities.spans import Sentence, Span
 from entities.tagger import MODEL_FILE, NETWORK
-from train.export import quantised, to_onnx
 from train.job import OnEpoch
 from train.paddle_setup import paddle
+from train.pretrained import load_language_head
 
 # With fewer sentences, a split would cost more than its noisy choice of epoch could gain.
 _SPLIT_FROM, _HELD_OUT_SHARE = 400, 0.05
 # The most tokens of masked-language training on the domain's text, and on the task's.
-_DOMAIN_TOKENS, _TASK_TOKENS = 300_000, 30_000
+_DOMAIN_TOKENS, _TASK_TOKENS = 300_000, 20_000
+_READERS = 2
 
 
-def _schedule(recipe: Recipe, characters: int) -> Schedule:
-    """A small corpus gets more and smaller steps."""
-    if recipe.method == "bert":
-        return Schedule(recipe.epochs or 4, int(np.clip(characters // 60, 256, 640)), 1.5e-4, 2e-3)
-    epochs = int(np.clip(1_500_000 // characters, 6, 12))
-    return Schedule(recipe.epochs or epochs, int(np.clip(characters // 60, 256, 900)), 3e-3, 3e-3)
+def _schedule(encoder: TextEncoder, epochs: int | None, characters: int) -> Schedule:
+    """A small corpus gets smaller batches, and so enough steps."""
+    batch = max(characters // 60, 256)
+    if isinstance(encoder, BertEncoder):
+        return Schedule(epochs or 3, min(batch, 640), 1.5e-4, 2e-3)
+    if isinstance(encoder, FrozenReader):
+        return Schedule(epochs or 8, min(batch, 1200), 0, 2e-3)
+    return Schedule(epochs or int(np.clip(1_500_000 // characters, 5, 12)), min(batch, 900), 3e-3, 3e-3)
 
 
 def _sentences(rows: Sequence[Any]) -> list[Sentence]:
@@ -51,17 +57,13 @@ def _split(sentences: list[Sentence], random: np.random.Generator) -> tuple[list
     ]
 
 
-def _transferred_bert(
+def _bert_encoders(
     recipe: Recipe,
     domain: Sequence[str],
     task: Sequence[str],
     random: np.random.Generator,
     progress: Progress,
-) -> TextEncoder:
-    from entities.learning.bert import BertEncoder
-    from entities.learning.transfer import transfer
-    from train.pretrained import load_language_head
-
+) -> list[TextEncoder]:
     progress("载入 BERT 模型", 0, 1)
     folder = local_model(recipe.backbone) or Path(recipe.backbone)
     encoder = BertEncoder(folder, recipe.layers, recipe.frozen)
@@ -71,7 +73,9 @@ def _transferred_bert(
         transfer(encoder, head, domain, _DOMAIN_TOKENS, random, progress, "领域迁移")
     if recipe.task_transfer:
         transfer(encoder, head, task, _TASK_TOKENS, random, progress, "任务迁移")
-    return encoder
+    # Without a BiLSTM or frozen layers, a reader would know too little to be worth hearing.
+    has_readers = recipe.committee and recipe.lstm and len(encoder.frozen)
+    return [encoder, *(FrozenReader(encoder) for _ in range(_READERS if has_readers else 0))]
 
 
 def train(
@@ -92,26 +96,28 @@ def train(
     training, held_out = _split(given, random) if validation is None else (given, _sentences(validation))
     listed = {Characters(term).text: kind for term, kind in terms.items()}
     texts = [sentence.text for sentence in training]
-    if chosen.method == "bert":
-        encoder = _transferred_bert(
-            chosen, [Characters(text).text for text in unlabelled], texts, random, progress
-        )
-    else:
-        encoder = LightEncoder(texts, chosen.transformer)
-    network = Network(encoder, types, chosen)
-    examples = training_examples(training, listed, types, random)
-    schedule = _schedule(chosen, sum(len(example.sentence.text) for example in examples))
-    checks = examples_of(held_out, KeywordGraph.learn(training, listed, types))
-    curves = fit(network, examples, checks, schedule, random, progress, on_epoch)
+    domain = [Characters(text).text for text in unlabelled]
+    encoders = (
+        _bert_encoders(chosen, domain, texts, random, progress)
+        if chosen.method == "bert"
+        else [LightEncoder(texts, chosen.transformer)]
+    )
+    data = Prepared(training_examples(training, listed, types, random), encoders[0], random, progress)
+    checks = Prepared(examples_of(held_out, KeywordGraph.learn(training, listed, types)), encoders[0], random)
+    committee = Committee([Network(encoder, types, chosen) for encoder in encoders])
+    curves = []
+    for number, member in enumerate(committee.members):
+        schedule = _schedule(member.encoder, chosen.epochs, sum(data.lengths))
+        description = f"训练辅助模型 {number}" if number else "训练模型"
+        curves.append(fit(member, data, checks, schedule, random, progress, on_epoch, description))
 
     progress("保存模型", 0, 1)
-    transitions = network.learnt_transitions()
     manifest = {
         "types": types,
-        "vocabulary": encoder.vocabulary,
+        "vocabulary": encoders[0].vocabulary,
         "keywords": KeywordGraph.learn(given, listed, types).keywords if chosen.keyword_graph else {},
-        "transitions": None if transitions is None else transitions.tolist(),
+        "transitions": committee.transitions(),
     }
-    MODEL_FILE.save(Path(folder), manifest, {NETWORK: quantised(to_onnx(network, network.inputs))})
+    MODEL_FILE.save(Path(folder), manifest, {NETWORK: committee.exported()})
     progress("保存模型", 1, 1)
-    return curves
+    return curves[0]

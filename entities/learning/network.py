@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from entities.crf import Crf, tag_count
 from entities.inputs import Vocabulary
-from entities.keywords import ASPECTS, NEIGHBOURS, table_rows
+from entities.keywords import table_rows
 from entities.recipe import Recipe
-from train.export import Inputs
 from train.paddle_setup import paddle
 
 nn, F = paddle.nn, paddle.nn.functional
@@ -52,11 +51,6 @@ class Network(nn.Layer):
     def __init__(self, encoder: TextEncoder, types: Sequence[str], recipe: Recipe) -> None:
         super().__init__()
         self.types, self.encoder = types, encoder
-        graph_input: Inputs = {"neighbours": ([1, None, NEIGHBOURS, ASPECTS], "int32")}
-        self.inputs: Inputs = {
-            "tokens": ([1, None], "int64"),
-            **(graph_input if recipe.keyword_graph else {}),
-        }
         self.graph = _GraphBranch(types, encoder.width) if recipe.keyword_graph else None
         width = encoder.width + BRANCH_WIDTH * recipe.keyword_graph
         self.lstm = nn.LSTM(width, encoder.lstm_width, direction="bidirect") if recipe.lstm else None
@@ -68,7 +62,7 @@ class Network(nn.Layer):
             self.create_parameter([count, count], default_initializer=zero) if recipe.crf else None
         )
 
-    def emissions(
+    def forward(
         self, lower: paddle.Tensor, neighbours: paddle.Tensor | None, lengths: Sequence[int] | None
     ) -> paddle.Tensor:
         """Each token's score for each tag. Without `lengths` there is no padding."""
@@ -83,9 +77,6 @@ class Network(nn.Layer):
             # The way round the BiLSTM lets a small corpus learn in few steps.
             features = paddle.concat([features, states], axis=-1)
         return self.scores(features)
-
-    def forward(self, tokens: paddle.Tensor, neighbours: paddle.Tensor | None = None) -> paddle.Tensor:
-        return self.emissions(self.encoder.lower(tokens, None), neighbours, None)
 
     def learnt_transitions(self) -> NDArray[np.float32] | None:
         return None if self.transitions is None else self.transitions.numpy()

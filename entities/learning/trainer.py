@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.progress import Progress
+from common.progress import Progress, silent
 from entities.crf import Lattice, path_of
 from entities.learning.batches import Batch, batch_count, by_length, padded
 from entities.learning.examples import Example
@@ -29,7 +29,7 @@ class Schedule(NamedTuple):
     rate: float
 
 
-class _Prepared:
+class Prepared:
     """Examples with the output of the frozen layers, kept on disk because it can outgrow memory."""
 
     def __init__(
@@ -37,7 +37,7 @@ class _Prepared:
         examples: Sequence[Example],
         encoder: TextEncoder,
         random: np.random.Generator,
-        progress: Progress,
+        progress: Progress = silent,
     ) -> None:
         self.examples = examples
         tokens = [encoder.vocabulary.tokens(example.sentence.text) for example in examples]
@@ -58,14 +58,14 @@ class _Prepared:
             progress("通读语料", done, len(batches))
 
     def emissions(self, network: Network, batch: Batch) -> paddle.Tensor:
-        return network.emissions(
+        return network(
             padded([self._lower[place] for place in batch]),
             padded([self.examples[place].neighbours for place in batch]),
             [self.lengths[place] for place in batch],
         )
 
 
-def _loss(network: Network, data: _Prepared, batch: Batch, paths: Sequence[Batch]) -> paddle.Tensor:
+def _loss(network: Network, data: Prepared, batch: Batch, paths: Sequence[Batch]) -> paddle.Tensor:
     """The CRF's loss for each character. NumPy finds its gradient many times faster than Paddle's loop."""
     emissions, crf = data.emissions(network, batch), network.crf()
     values = emissions.numpy()
@@ -83,7 +83,7 @@ def _loss(network: Network, data: _Prepared, batch: Batch, paths: Sequence[Batch
     return (carrier - carrier.detach() + loss) / sum(len(paths[place]) for place in batch)
 
 
-def _f1(network: Network, data: _Prepared, random: np.random.Generator) -> float:
+def _f1(network: Network, data: Prepared, random: np.random.Generator) -> float:
     gold, predicted, crf = [], [], network.crf()
     for batch in by_length(data.lengths, _READING_TOKENS, random):
         with paddle.no_grad():
@@ -96,16 +96,16 @@ def _f1(network: Network, data: _Prepared, random: np.random.Generator) -> float
 
 def fit(
     network: Network,
-    training: Sequence[Example],
-    validation: Sequence[Example],
+    data: Prepared,
+    held_out: Prepared,
     schedule: Schedule,
     random: np.random.Generator,
     progress: Progress,
     on_epoch: OnEpoch,
+    description: str,
 ) -> tuple[list[float], list[float]]:
     """Returns each epoch's loss and validation F1. Without validation, the last epoch is kept."""
-    data, held_out = (_Prepared(each, network.encoder, random, progress) for each in (training, validation))
-    paths = [path_of(example.sentence, network.types) for example in training]
+    paths = [path_of(example.sentence, network.types) for example in data.examples]
     rates = {"encoder": schedule.encoder_rate, "transitions": _TRANSITION_RATE}
     trained = {name: each for name, each in network.named_parameters() if not each.stop_gradient}
     optimiser, decay = adam(
@@ -123,9 +123,10 @@ def fit(
         lambda batch: _loss(network, data, batch, paths),
         decay,
         progress,
+        description,
     ):
         losses.append(loss)
-        if validation:
+        if held_out.examples:
             scores.append(_f1(network, held_out, random))
             if scores[-1] == max(scores):
                 best = {name: each.numpy().copy() for name, each in trained.items()}

@@ -35,22 +35,22 @@ TRAINING, UNSEEN = SENTENCES[::2] * 3, SENTENCES[1::2]
 @pytest.fixture(scope="module")
 def backbone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bert") / "model"
-    write_checkpoint(folder)
+    write_checkpoint(folder, layers=2)
     return folder
 
 
 @pytest.mark.parametrize(
     ("switches", "stages"),
     [
-        ({}, {"领域迁移", "任务迁移"}),
+        ({"layers": 2, "frozen": 1}, {"领域迁移", "任务迁移", "训练辅助模型 1", "训练辅助模型 2"}),
         ({"domain_transfer": False, "lstm": False}, {"任务迁移"}),
-        ({"task_transfer": False, "crf": False, "frozen": 1, "epochs": 60}, set()),
+        ({"task_transfer": False, "crf": False, "frozen": 2, "committee": False, "epochs": 60}, set()),
         ({"method": "graph", "transformer": False, "epochs": 6}, set()),
         ({"method": "graph", "keyword_graph": False, "epochs": 6}, set()),
     ],
 )
 def test_every_ablation_learns_and_is_served(backbone, tmp_path, switches, stages):
-    recipe, shown, epochs = Recipe(**{"backbone": str(backbone), "epochs": 20} | switches), set(), []
+    recipe, shown = Recipe(**{"backbone": str(backbone), "epochs": 20} | switches), set()
     _, scores = job.train(
         TRAINING,
         UNSEEN,
@@ -59,11 +59,11 @@ def test_every_ablation_learns_and_is_served(backbone, tmp_path, switches, stage
         asdict(recipe),
         str(tmp_path),
         lambda stage, *_: shown.add(stage),
-        epochs.append,
+        id,
     )
     assert Tagger.open(tmp_path).tag([sentence.text for sentence in UNSEEN]) == UNSEEN
-    assert (len(epochs), max(scores)) == (recipe.epochs, 1)
-    assert {stage for stage in shown if "迁移" in stage} == stages
+    assert (len(scores), max(scores)) == (recipe.epochs, 1)
+    assert {stage for stage in shown if "迁移" in stage or "辅助" in stage} == stages
 
 
 def test_the_epoch_kept_is_the_best_on_validation(tmp_path, monkeypatch):
@@ -116,8 +116,8 @@ def test_what_cannot_be_trained_is_refused(backbone, tmp_path):
         train_tagger([Sentence("钢轨")], tmp_path)
     with pytest.raises(ModelError, match="models fetch"):
         train_tagger(TRAINING, tmp_path, Recipe(backbone="nobody/no-such-model"))
-    with pytest.raises(InputError, match="有 1 层"):
-        BertEncoder(backbone, 2, None)
+    with pytest.raises(InputError, match="有 2 层"):
+        BertEncoder(backbone, 3, None)
 
 
 def test_a_cancelled_training_leaves_the_old_model(tmp_path):

@@ -32,6 +32,7 @@ _ONLY_FOR = {
         "--frozen",
         "--no-domain-transfer",
         "--no-task-transfer",
+        "--no-committee",
     ),
     Method.GRAPH: ("--no-transformer",),
 }
@@ -68,12 +69,11 @@ def train(
     no_task_transfer: Annotated[
         bool, typer.Option("--no-task-transfer", help="bert：不在训练语料的文本上预训练。")
     ] = False,
+    no_committee: Annotated[bool, typer.Option("--no-committee", help="bert：不训练两个辅助模型。")] = False,
     no_transformer: Annotated[
         bool, typer.Option("--no-transformer", help="graph：去掉 Transformer 分支。")
     ] = False,
-    no_keyword_graph: Annotated[
-        bool, typer.Option("--no-keyword-graph", help="去掉关键词图分支。")
-    ] = False,
+    no_keyword_graph: Annotated[bool, typer.Option("--no-keyword-graph", help="去掉关键词图分支。")] = False,
     no_lstm: Annotated[bool, typer.Option("--no-lstm", help="去掉 BiLSTM。")] = False,
     no_crf: Annotated[bool, typer.Option("--no-crf", help="去掉 CRF。")] = False,
     epochs: Annotated[int | None, typer.Option(min=1, help="训练轮数；不指定时按语料的大小决定。")] = None,
@@ -91,6 +91,7 @@ def train(
         backbone=backbone or service.recipe.backbone,
         domain_transfer=not no_domain_transfer,
         task_transfer=not no_task_transfer,
+        committee=not no_committee,
         lstm=not no_lstm,
         crf=not no_crf,
         transformer=not no_transformer,
