@@ -41,7 +41,7 @@ class Bench:
             run_command(self.work, "corrosion", "train", data, "--model", self.work / name),
         )
         report = self.grading.report(self.work / name)
-        for row in (*report.table(), report.remarks(), report.notes):
+        for row in (*report.table(), report.remarks(), [f"accuracy {report.parts[0].accuracy:.4f}"]):
             print("  ", *row)
         return self.work / name
 

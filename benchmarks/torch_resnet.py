@@ -14,7 +14,7 @@ from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from transformers import ResNetModel
+from transformers import ResNetModel, logging
 
 MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
 
@@ -38,6 +38,7 @@ def features(network: ResNetModel, pixels: torch.Tensor, batch: int) -> tuple[np
 
 @torch.inference_mode()
 def main() -> None:
+    logging.set_verbosity_error()
     task = json.load(sys.stdin)
     network = ResNetModel.from_pretrained(task["model"]).eval().to(memory_format=torch.channels_last)
     taught, asked = (load(task[part], (224, 224)) for part in ("taught", "asked"))

@@ -12,12 +12,18 @@ from corrosion.head import standardiser
 from corrosion.pictures import Pixels
 
 # Margins beyond the most extreme 1% of the training faces.
-_FARTHER, _SOFTER, _RUSTIER = 1.25, 0.55, 0.04
+_FARTHER, _SOFTER, _RUSTIER = 1.25, (0.55, 0.8), 0.04
 
 
-def sharpness(face: Pixels) -> float:
-    """The strength of the finest detail: the root mean square of the Laplacian."""
-    grey = np.asarray(Image.fromarray(face).convert("F"))
+def sharpness(face: Pixels) -> tuple[float, float]:
+    """The strength of the finest detail, and of fine against coarse, which noise and contrast leave alone."""
+    grey = Image.fromarray(face).convert("F")
+    finest, fine, coarse = (_detail(np.asarray(grey.reduce(step))) for step in (1, 2, 4))
+    return finest, fine / (coarse + 1e-6)
+
+
+def _detail(grey: Floats) -> float:
+    """The root mean square of the Laplacian."""
     around = grey[2:, 1:-1] + grey[:-2, 1:-1] + grey[1:-1, 2:] + grey[1:-1, :-2]
     return float(np.sqrt(np.mean((4 * grey[1:-1, 1:-1] - around) ** 2)))
 
@@ -51,10 +57,10 @@ class Neighbours:
 
 @dataclass(frozen=True)
 class Screen:
-    """`softest` is by class, since some kinds of surface are smooth. Bars have one figure for all grades."""
+    """`softest` is by class, since some kinds of surface are smooth. Bars have one for all grades."""
 
     farthest: float
-    softest: list[float]
+    softest: list[list[float]]
     rustiest: float
 
     @classmethod
@@ -63,7 +69,7 @@ class Screen:
         sharp = np.array([sharpness(face) for face in faces])
         return cls(
             _FARTHER * float(np.quantile(distances, 0.99)),
-            [_SOFTER * float(np.quantile(sharp[classes == n], 0.01)) for n in range(classes.max() + 1)],
+            [(_SOFTER * np.quantile(sharp[classes == n], 0.01, axis=0)).tolist() for n in np.unique(classes)],
             _FARTHER * float(np.quantile([rust_share(face) for face in faces], 0.99)) + _RUSTIER,
         )
 
@@ -71,7 +77,7 @@ class Screen:
         """Why the face is declined, or nothing."""
         if rust_share(face) > self.rustiest:
             return "照片里有锈色，像是还没有除净锈，或者拍的是别的东西。请除锈后重新拍摄。"
-        if sharpness(face) < self.softest[taken_for]:
+        if np.less(sharpness(face), self.softest[taken_for]).any():
             return "照片模糊，或者看不到表面的细节。请对焦后重新拍摄。"
         if distance > self.farthest:
             return "照片与训练用的照片差别太大，无法评级。请确认拍的是同类试件，并按训练时的条件重新拍摄。"
