@@ -104,14 +104,15 @@ def train(
     )
     data = Prepared(training_examples(training, listed, types, random), encoders[0], random, progress)
     checks = Prepared(examples_of(held_out, KeywordGraph.learn(training, listed, types)), encoders[0], random)
-    committee = Committee([Network(encoder, types, chosen) for encoder in encoders])
+    members = [Network(encoder, types, chosen) for encoder in encoders]
     curves = []
-    for number, member in enumerate(committee.members):
+    for number, member in enumerate(members):
         schedule = _schedule(member.encoder, chosen.epochs, sum(data.lengths))
         description = f"训练辅助模型 {number}" if number else "训练模型"
         curves.append(fit(member, data, checks, schedule, random, progress, on_epoch, description))
 
     progress("保存模型", 0, 1)
+    committee = Committee(members)
     manifest = {
         "types": types,
         "vocabulary": encoders[0].vocabulary,
