@@ -89,7 +89,7 @@ def _columns(line: str) -> tuple[str, str]:
 
 def _mostly_closed(runs: Sequence[Sequence[_Token]]) -> bool:
     prefixes = [token.tag[0] for run in runs for token in run]
-    return (prefixes.count("E") + prefixes.count("S")) * 2 >= prefixes.count("B")
+    return (prefixes.count("E") + prefixes.count("S")) * 2 >= max(prefixes.count("B"), 1)
 
 
 def _sentence(run: Sequence[_Token]) -> Sentence:

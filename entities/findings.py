@@ -1,44 +1,25 @@
-"""From tagged sentences to records: which member, count and measurement belong to which defect."""
+"""From a tagged paragraph to records: which member, count and measurement belong to which defect."""
 
-import logging
 import re
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 from entities.amounts import read_count
 from entities.breakdowns import Breakdown, breakdown_at
 from entities.measurements import is_total, measurements_of
-from entities.phrases import SUM, Item, Phrase, phrases_of
+from entities.phrases import SUM, Item, Phrase
 from entities.presets import Role
-from entities.problems import listing
-from entities.records import UNNAMED, Finding, Record, Tally, without_number
-from entities.reports import Passage
-from entities.spans import Sentence
+from entities.records import ADVICE, UNNAMED, Finding, Record, Tally, without_number
+from entities.reports import ROW, Passage
 
 # How many findings back a phrase may refer. It keeps a paragraph of any length quick to read.
 _REACH = 50
 _LISTED = re.compile(r"\s*(?:、|和|及|与|以及)\s*")
-_log = logging.getLogger(__name__)
 
 
-def find_records(
-    passages: Sequence[Passage], sentences: Sequence[Sentence], roles: Mapping[str, Role]
-) -> list[Record]:
-    """A count that belongs to no defect is logged, as the model may have missed the defect."""
-    records, strays = [], []
-    for _, pairs in groupby(zip(passages, sentences, strict=True), lambda pair: pair[0].place):
-        reader = _ParagraphReader()
-        for passage, sentence in pairs:
-            reader.read(passage, list(phrases_of(sentence, roles)))
-        records += reader.records
-        strays += [f"{place}：没有认出“{text}”里的病害，数量没有计入。" for text, place, _ in reader.strays]
-    if strays:
-        _log.warning(listing(strays))
-    return records
-
-
-class _ParagraphReader:
-    def __init__(self) -> None:
+class ParagraphReader:
+    def __init__(self, topic: str) -> None:
+        """`topic` is the defect that figures are of, in a paragraph that names none."""
+        self._topic = topic
         self.records: list[Record] = []
         self.strays: list[Passage] = []
         self._passage = Passage("", "")
@@ -81,6 +62,9 @@ class _ParagraphReader:
                 self._go_on(phrase, named)
             else:
                 self._add(phrase, [phrase.defect])
+        elif self._topic and (not last or is_new_member) and self._has_figure(phrase):
+            self._add(phrase, [self._topic])
+            self.records[-1].notes.append("病害取自标题")
         elif phrase.count and phrase.speaks_of_defects and (not last or is_new_member):
             self._add(phrase, [UNNAMED])
         elif counted and self._is_elsewhere(phrase, counted, is_new_member):
@@ -91,6 +75,10 @@ class _ParagraphReader:
             items = self._take_members(phrase)
             self._waiting += items
             self._is_stray |= phrase.count is not None
+
+    def _has_figure(self, phrase: Phrase) -> bool:
+        """In prose, a value alone may be the size of the member."""
+        return bool(phrase.count or (self._passage.marker == ROW and phrase.first(Role.VALUE)))
 
     def _is_new_member(self, phrase: Phrase) -> bool:
         members = phrase.texts(Role.MEMBER) or self._members
@@ -180,7 +168,10 @@ class _ParagraphReader:
         self._measure(phrase, finding.records if phrase.first(Role.CATEGORY) else records, finding)
 
     def _record(self, name: str, items: Sequence[Item]) -> Record:
-        record = Record(self._passage, self._members, [*self._region], name, advice=self._is_advice)
+        record = Record(
+            self._passage, self._members, [*self._region], name, left_out=ADVICE * self._is_advice
+        )
+        record.within = [*self._region]
         record.describe(items)
         earlier = self.records[-1] if self.records else None
         is_unplaced = record.locations == self._region

@@ -13,7 +13,7 @@ from entities.spans import Sentence
 SUM = re.compile("总|累计|合计|共计?")
 _CLAUSE_END = re.compile(r"[，,；;。：:！!？?（(]|(?=其中|但)")
 _JOINER = re.compile(r"[、/和及与且并或伴]|导致|引起|造成|致使")
-_ANY_DEFECT = re.compile("病害|缺陷")
+ANY_DEFECT = re.compile("病害|缺陷")
 _DENIAL_BEFORE = re.compile(
     r"(?:未(?:见|发现|出现|发生|产生|查见|检出|观察到)|[没未]有(?:发现)?|不存在|无(?![法效砟缝力论人])|[未不]$)"
     r"(?!.*(?:而|仅|导致|引起|造成|致使|存在|发现|伴))"
@@ -76,7 +76,7 @@ class Phrase:
     @property
     def defect(self) -> str:
         """Empty if it names none. The words 病害 and 缺陷 name none."""
-        return next((text for text in self.texts(Role.DEFECT) if not _ANY_DEFECT.fullmatch(text)), "")
+        return next((text for text in self.texts(Role.DEFECT) if not ANY_DEFECT.fullmatch(text)), "")
 
     @property
     def count(self) -> Count | None:
@@ -90,7 +90,7 @@ class Phrase:
 
     @property
     def speaks_of_defects(self) -> bool:
-        return bool(_ANY_DEFECT.search(self.clause.text))
+        return bool(ANY_DEFECT.search(self.clause.text))
 
     @property
     def points_back(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from entities.amounts import Count, Value
 from entities.phrases import Clause, Item
@@ -10,6 +11,7 @@ from entities.presets import Role
 from entities.reports import Passage
 
 UNNAMED = "（未写明）"
+ADVICE = "维修建议"
 _NUMERAL = "[一二三四五六七八九十]+"
 _MEMBER_NUMBER = re.compile(
     rf"第?(?:[A-Za-z]{{1,2}}-?)?\d[\d.-]*\s*[#＃号]?(?:[跨孔片联](?=.))?(?:[~～至到、，,-](?=[A-Za-z\d]))?"
@@ -51,7 +53,7 @@ class Measurement:
 
 @dataclass(eq=False, slots=True)
 class Record:
-    """One defect. A record of repair `advice` is listed, and left out of every total."""
+    """One defect. One that has a reason to be `left_out` is listed, and is in no total."""
 
     source: Passage
     members: list[str]
@@ -66,7 +68,11 @@ class Record:
     # Entities of types that have no role, as "type：text".
     others: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    advice: bool = False
+    left_out: str = ""
+    # The numbered spans and members that its member is in: 第3孔 for a 2#梁.
+    within: list[str] = field(default_factory=list)
+    # 0 in a report's details, and more in its summaries.
+    generality: int = 0
 
     @property
     def member(self) -> str:
@@ -75,6 +81,12 @@ class Record:
     @property
     def member_kind(self) -> str:
         return "、".join(dict.fromkeys(map(without_number, self.members))) or UNNAMED
+
+    def leave_out(self, reason: str) -> None:
+        """Those that share its figures go with it, or the figures would be counted after all."""
+        shared = [each.records for each in (self.tally, *self.measurements) if each]
+        for record in (self, *chain.from_iterable(shared)):
+            record.left_out = record.left_out or reason
 
     def describe(self, items: Sequence[Item]) -> None:
         # A member that is named after the defect places it, unless it is the only one: 裂缝1条，位于2#梁.
@@ -116,6 +128,10 @@ class Finding:
         self.records += records
         if self.tally:
             self.tally.share(records)
+
+
+def is_numbered(name: str) -> bool:
+    return bool(re.search(rf"(?:\d|{_NUMERAL})\s*[#＃号跨孔联]", name))
 
 
 def without_number(member: str) -> str:

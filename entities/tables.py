@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from common.errors import InputError
-from entities.findings import find_records
 from entities.presets import roles_for
 from entities.records import Measurement, Record
+from entities.report_records import find_records
 from entities.reports import Passage
 from entities.spans import Sentence
 from entities.totals import NAMES, Total, totals
@@ -19,16 +19,17 @@ RECORDS = "记录"
 _KEYS: dict[str, Callable[[Record], str]] = {
     "报告": lambda record: record.source.report,
     "构件类别": lambda record: record.member_kind,
+    "所在": lambda record: "，".join(record.within),
     "构件": lambda record: record.member,
     "病害": lambda record: record.defect,
 }
-# 3-2#梁 of one report is not that of another, so a member goes with its report.
+# 3-2#梁 of one report is not that of another, so a member goes with its report, and with its span or pier.
 _GROUPINGS = {
     "按构件类别": ("构件类别",),
-    "按构件": ("报告", "构件类别", "构件"),
+    "按构件": ("报告", "构件类别", "所在", "构件"),
     "按病害": ("病害",),
     "按构件类别和病害": ("构件类别", "病害"),
-    "按构件和病害": ("报告", "构件类别", "构件", "病害"),
+    "按构件和病害": ("报告", "构件类别", "所在", "构件", "病害"),
     "总计": (),
 }
 
@@ -47,12 +48,22 @@ def table_paths(path: Path) -> list[Path]:
     return [path] if path.suffix.lower() == ".xlsx" else [path, path.with_stem(f"{path.stem}-合计")]
 
 
+def to_tag(passages: Sequence[Passage], types: Collection[str]) -> list[Passage]:
+    """A tagger of defects would take a paragraph's number for a value or for a member's, so it sees none."""
+    if not roles_for(types):
+        return list(passages)
+    return [each._replace(text=each.text.removeprefix(each.number)) for each in passages]
+
+
 def write_report(
     path: Path, passages: Sequence[Passage], sentences: Sequence[Sentence], types: Collection[str] = ()
 ) -> Written:
     """`types` are the model's. They choose the form of the table, which is else chosen by what was found."""
+    return write_tables(path, report_tables(passages, sentences, types))
+
+
+def write_tables(path: Path, tables: dict[str, Table]) -> Written:
     paths = table_paths(path)
-    tables = report_tables(passages, sentences, types)
     if len(paths) == 1:
         write_workbook(path, tables)
     else:
@@ -62,12 +73,15 @@ def write_report(
 
 
 def report_tables(
-    passages: Sequence[Passage], sentences: Sequence[Sentence], types: Collection[str] = ()
+    passages: Sequence[Passage],
+    sentences: Sequence[Sentence],
+    types: Collection[str] = (),
+    warn: Callable[[str], None] | None = None,
 ) -> dict[str, Table]:
     roles = roles_for({*types, *(span.type for sentence in sentences for span in sentence.spans)})
     if not roles:
         return _entity_tables(passages, sentences)
-    records = find_records(passages, sentences, roles)
+    records = find_records(passages, sentences, roles, warn)
     return {RECORDS: _record_table(records), **dict(_total_tables(records))}
 
 
@@ -113,7 +127,7 @@ def _record_cells(record: Record) -> Cells:
     if tally := record.tally:
         cells |= {"数量原文": tally.count.text, "量词": tally.count.unit}
         # Summing these columns in Excel must count nothing twice.
-        if record is tally.records[0] and not (tally.doubt or tally.whole or record.advice):
+        if record is tally.records[0] and not (tally.doubt or tally.whole or record.left_out):
             cells["数量" if len(tally.records) == 1 else "共用数量"] = tally.count.number
     for slot, each in enumerate(record.measurements, 1):
         cells |= {f"{name}{slot}": cell for name, cell in _measurement_cells(each).items()}
@@ -132,8 +146,8 @@ def _measurement_cells(measurement: Measurement) -> Cells:
 
 
 def _remarks(record: Record) -> Iterator[str]:
-    if record.advice:
-        yield "维修建议，不计入合计"
+    if record.left_out:
+        yield f"{record.left_out}，不计入合计"
     if tally := record.tally:
         if tally.doubt:
             yield f"数量不计入合计：{tally.doubt}"
@@ -151,7 +165,10 @@ def _defects(records: Sequence[Record]) -> str:
 
 
 def _total_tables(records: Sequence[Record]) -> Iterator[tuple[str, Table]]:
-    is_single = len({record.source.report for record in records}) < 2
+    is_needed = {
+        "报告": len({record.source.report for record in records}) > 1,
+        "所在": any(record.within for record in records),
+    }
     units = dict.fromkeys(
         tally.count.unit
         for record in records
@@ -160,7 +177,7 @@ def _total_tables(records: Sequence[Record]) -> Iterator[tuple[str, Table]]:
     )
     figures = [*map(_count_column, units), *(f"{name}（{unit}）" for unit, name in NAMES.items())]
     for title, grouping in _GROUPINGS.items():
-        names = [name for name in grouping if name != "报告" or not is_single]
+        names = [name for name in grouping if is_needed.get(name, True)]
         rows = [
             dict(zip(names, key, strict=True)) | _total_cells(total)
             for key, total in sorted(totals(records, _key(names)).items())

@@ -30,7 +30,7 @@ _Groups = dict[Record, Total]
 
 def totals(records: Sequence[Record], key: Callable[[Record], Key]) -> dict[Key, Total]:
     result: dict[Key, Total] = {}
-    groups = {record: result.setdefault(key(record), Total()) for record in records if not record.advice}
+    groups = {record: result.setdefault(key(record), Total()) for record in records if not record.left_out}
     for record, total in groups.items():
         total.records += 1
         tally = record.tally

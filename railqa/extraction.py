@@ -17,7 +17,7 @@ from entities.presets import SAMPLE
 from entities.recipe import Recipe
 from entities.scoring import Scores, score
 from entities.spans import Sentence
-from entities.tagger import LONGEST_TEXT, Tagger
+from entities.tagger import LONGEST_TEXT, MODEL_FILE, Tagger
 
 if TYPE_CHECKING:
     from entities.tables import Written
@@ -89,18 +89,19 @@ class Extraction:
         return Trained(report, _scores(Tagger.open(model), gold, progress) if gold else None)
 
     def evaluate(self, corpus: File, model: File, progress: Progress = silent) -> Scores:
-        tagger = Tagger.open(model)
+        tagger = self.open(model)
         return _scores(tagger, _gold(Path(corpus), set(tagger.types)), progress)
 
     def open(self, model: File) -> Tagger:
-        """A model to keep in memory, for tagging strings."""
-        return Tagger.open(model)
+        """A model to keep in memory, for tagging strings. `model` is its folder, or the file in it."""
+        folder = Path(model).parent
+        return Tagger.open(folder if MODEL_FILE.path(folder) == Path(model) else model)
 
     def tag_file(self, path: File, model: File) -> Iterator[str]:
         """A line of doccano JSONL for each line of the file. Any fault is raised before the first."""
         lines = read_lines(Path(path))
         _refuse_long(Path(path), [line["text"] for line in lines], "行")
-        tagger = Tagger.open(model)
+        tagger = self.open(model)
         for start in range(0, len(lines), _LINES_AT_ONCE):
             chunk = lines[start : start + _LINES_AT_ONCE]
             yield from map(json_line, tagger.tag([line["text"] for line in chunk]), chunk)
@@ -115,12 +116,13 @@ class Extraction:
     ) -> "Written":
         """Write the reports' records and totals to an .xlsx file, or to two .csv files."""
         from entities.reports import read_reports
-        from entities.tables import table_paths, write_report
+        from entities.tables import table_paths, to_tag, write_report
 
         paths = [Path(report) for report in ([reports] if isinstance(reports, str | Path) else reports)]
         _refuse_overwriting(paths, table_paths(Path(out)))
         passages = read_reports(paths, progress)
-        tagger = Tagger.open(model)
+        tagger = self.open(model)
+        passages = to_tag(passages, tagger.types)
         sentences = tagger.tag([passage.text for passage in passages], progress)
         return write_report(Path(out), passages, sentences, tagger.types)
 

@@ -22,7 +22,7 @@ from entities.annotation.terms import Terms
 from entities.corpus import Format, read_corpus, write_corpus
 from entities.lexicon import Lexicon, read_lexicon
 from entities.presets import PRESETS, SAMPLE
-from entities.reports import read_report, split_sentences
+from entities.reports import read_pasted, read_report
 from entities.spans import Sentence
 from knowledge_base.database import AlreadyTraining
 from knowledge_base.files import clean
@@ -82,7 +82,7 @@ class Workbench:
         self.corpora.remove(corpus_id)
 
     def add_text(self, corpus_id: int, text: str) -> Added:
-        if not (sentences := split_sentences(clean(text))):
+        if not (sentences := read_pasted(clean(text))):
             raise InputError("请先粘贴要标注的文本。")
         return self._add(corpus_id, [("粘贴的文本", sentence) for sentence in sentences])
 

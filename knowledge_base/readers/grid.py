@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from knowledge_base.readers.lines import Line, unwrapped
 from knowledge_base.text_tables import format_row
@@ -42,26 +43,33 @@ def table_lines(grid: Grid, page: int | None = None) -> list[Line]:
     rows = [list(row) for row in zip(*(c for c in columns if any(cell.text for cell in c)), strict=True)]
     depth = _heading_depth(rows)
     heading = [" ".join(_texts(list(column))) for column in zip(*rows[:depth], strict=True)]
-    table = "\n".join([format_row(heading), *map(format_row, _body(rows[depth:]))])
+    body = _body(rows[depth:])
+    table = "\n".join([format_row(heading), *(format_row(texts) for texts, _ in body)])
+    merged = frozenset(
+        (number, column)
+        for number, ((_, upper), (_, lower)) in enumerate(pairwise(body), 1)
+        for column, cell in enumerate(lower)
+        if cell is upper[column]
+    )
     titles, notes = ([Line(row[0].text, page) for row in part] for part in (above, below))
-    return [*titles, Line(table, page, is_table=True), *notes]
+    return [*titles, Line(table, page, is_table=True, merged=merged), *notes]
 
 
 def _texts(cells: list[Cell]) -> list[str]:
     return [cell.text for cell in dict.fromkeys(cells) if cell.text]
 
 
-def _body(rows: Grid) -> list[list[str]]:
+def _body(rows: Grid) -> list[tuple[list[str], list[Cell]]]:
     """A row that is one cell names the group of rows below it, so it goes into the first cell of each."""
     group = ""
     body = []
     for row, following in zip(rows, [*rows[1:], []], strict=True):
         if len(set(row)) > 1:
-            body.append([f"{group} {row[0].text}", *(cell.text for cell in row[1:])])
+            body.append(([f"{group} {row[0].text}", *(cell.text for cell in row[1:])], row))
         elif len(set(following)) > 1 and len(row[0].text) <= 20:
             group = row[0].text
         else:
-            body.append([row[0].text, *[""] * (len(row) - 1)])
+            body.append(([row[0].text, *[""] * (len(row) - 1)], row))
     return body
 
 

@@ -8,6 +8,8 @@ SENTENCE_ENDS = tuple("。；;：:！？!?")
 LEADER = re.compile(
     r"(?:[.…·•．⋯_-]\s?){4}\s*[(（]?\s*(?:\d{1,4}|[IVXⅠ-Ⅻivx]{1,5})\s*[)）]?$|……\s*[(（]?\d{1,4}[)）]?$"
 )
+# 3-2#梁, with which each finding of an inspection report opens.
+NUMBERED_MEMBER = re.compile(r"[A-Z]?\d[\d-]{0,12}[#＃]")
 _LATIN_END, _LATIN_START = re.compile(r"[A-Za-z,;:.]$"), re.compile("[A-Za-z]")
 
 
@@ -21,6 +23,8 @@ class Line:
     is_table: bool = False
     # An instruction of an amendment, with the wording that it quotes.
     amends: bool = False
+    # The row below the headings and the column of each cell that is merged with the one above it.
+    merged: frozenset[tuple[int, int]] = frozenset()
 
 
 @dataclass(slots=True)

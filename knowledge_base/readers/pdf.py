@@ -19,7 +19,15 @@ from knowledge_base import limits
 from knowledge_base.files import damaged, encrypted, parsing, too_large
 from knowledge_base.outline.markers import CAPTION, numbered, opens_paragraph
 from knowledge_base.readers.grid import Cell, Grid, cell_text, table_lines
-from knowledge_base.readers.lines import LEADER, SENTENCE_ENDS, Body, Line, struck_notes, unwrapped
+from knowledge_base.readers.lines import (
+    LEADER,
+    NUMBERED_MEMBER,
+    SENTENCE_ENDS,
+    Body,
+    Line,
+    struck_notes,
+    unwrapped,
+)
 from knowledge_base.readers.pdf_furniture import remove_furniture
 from knowledge_base.readers.pdf_page import Page, Printed, read_page
 from knowledge_base.readers.pdf_unruled import with_unruled_tables
@@ -178,6 +186,8 @@ class _Flow:
         )
         # A sentence that stops midway goes on, however short its line.
         midway = _MIDWAY.search(text) and not opens_paragraph(item.text) and not CAPTION.match(item.text)
+        # Findings are listed one a line, often with no full stop.
+        midway = midway and (text[-1] in "、，" or not NUMBERED_MEMBER.match(item.text))
         return (room < 2 * last.size or bool(midway)) and not opens
 
     def _indent(self, page: Page, item: Printed) -> float:

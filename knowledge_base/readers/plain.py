@@ -27,7 +27,7 @@ def unwrap(lines: Sequence[str]) -> list[str]:
     paragraphs: list[list[str]] = []
     previous = ""
     for line in lines:
-        full = _width(previous) >= width and not LEADER.search(previous[-20:]) and not _cells(previous)
+        full = columns(previous) >= width and not LEADER.search(previous[-20:]) and not _cells(previous)
         fresh = previous.endswith(SENTENCE_ENDS) and (line[:1].isspace() or opens_paragraph(line))
         if line.strip() and full and not fresh and not _cells(line):
             last = paragraphs[-1].pop()
@@ -70,7 +70,7 @@ def _cells(line: str) -> list[str]:
     return [] if is_clause else line.split("\t")
 
 
-def _width(line: str) -> int:
+def columns(line: str) -> int:
     # GBK spends two bytes on just the characters that are two columns wide.
     return len(line.encode("gbk", "replace"))
 
@@ -79,11 +79,11 @@ def _wrap_width(lines: Sequence[str]) -> float:
     """The least width of a full line, or infinity if each line is a paragraph."""
     texts = [line.rstrip() for line in lines if line.strip() and not _cells(line)]
     broken = Counter(
-        _width(line) for line in texts if not line.endswith(SENTENCE_ENDS) and _width(line) >= 36
+        columns(line) for line in texts if not line.endswith(SENTENCE_ENDS) and columns(line) >= 36
     )
     if not broken:
         return float("inf")
     usual = broken.most_common(1)[0][0]
     near = sum(count for width, count in broken.items() if abs(width - usual) <= 4)
-    longer = sum(_width(line) > usual + 24 for line in texts)
+    longer = sum(columns(line) > usual + 24 for line in texts)
     return usual - 6 if near >= max(2, len(texts) / 10, longer * 5) else float("inf")

@@ -106,6 +106,7 @@ def test_every_faulty_line_of_jsonl_is_reported_at_once(read):
     ("text", "message"),
     [
         ("支 O\n座 I-构件", "第 2 行：I-构件 前面没有 B-构件"),
+        ("支 I-构件\n座 I-构件", "^[^\n]*前面没有 B-构件[^\n]*$"),
         ("支 B-构件\n座 I-病害", "第 2 行：I-病害 前面没有"),
         ("梁 S-构件\n\n支 B-构件\n座 O", "第 3 行：B-构件 后面没有 E-构件"),
         ("支 B-构件\n座\n", "第 2 行：读不懂"),

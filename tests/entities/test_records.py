@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entities.amounts import read_count, read_value
-from entities.findings import find_records
 from entities.presets import roles_for
 from entities.records import without_number
+from entities.report_records import find_records
 from entities.tables import report_tables
 from entities.totals import totals
 from tests.entities.marked import TYPES, report

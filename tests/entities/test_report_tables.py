@@ -38,7 +38,7 @@ def test_sentences_end_at_full_stops_and_not_in_numbers():
     ]
 
 
-def test_the_lines_of_a_text_are_never_joined(tmp_path):
+def test_findings_listed_one_a_line_are_not_joined(tmp_path):
     lines = [f"{n}-1#梁右侧腹板距墩顶两米处竖向裂缝1条，W=0.1mm" for n in range(1, 5)]
     (tmp_path / "a.txt").write_text("\n\n".join(lines), "gbk")
     assert [passage[:2] for passage in read_report(tmp_path / "a.txt")] == [

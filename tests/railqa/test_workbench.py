@@ -296,7 +296,7 @@ def test_two_servers_train_one_at_a_time_and_share_the_model(
             go_on.set()
         assert bench.job("tagger", corpus).wait(120)
         job = other.workbench.start_extraction(corpus, SAMPLE / "report.txt")
-        assert job.wait(120) and any(sentence.spans for sentence in job.result.sentences)
+        assert job.wait(120) and job.result.tables["记录"].rows
 
 
 @on_sqlite

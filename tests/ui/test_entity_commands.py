@@ -74,6 +74,7 @@ def test_tagging_jsonl_keeps_other_keys_and_ignores_old_labels(run, tagger_folde
     Path("a.jsonl").write_text('{"id": 3, "text": "", "label": [[9, 1, "x"]]}\n\n', "utf-8")
     lines = list(map(json.loads, run("tag a.jsonl --model", tagger_folder).splitlines()))
     assert lines == [{"id": 3, "text": "", "label": []}, {"text": "", "label": []}]
+    assert run("tag a.jsonl --model", tagger_folder / "entities.model").count("\n") == 2
 
 
 def test_plain_text_is_trained_on_as_the_lexicon_labels_it(run):

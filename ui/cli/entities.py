@@ -162,7 +162,7 @@ def _show(scores: "Scores") -> None:
 
 @entities.command()
 def table(
-    reports: Annotated[list[Path], typer.Argument(help="报告：文本、Markdown、Word 或 PDF。")],
+    reports: Annotated[list[Path], typer.Argument(help="报告：文本、Markdown、CSV、Word 或 PDF。")],
     model: Model,
     out: Annotated[Path, typer.Option(help="要写出的 .xlsx 或 .csv 文件。")],
     home: Home = None,
