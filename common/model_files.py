@@ -8,6 +8,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from common.errors import DownloadError
+from common.progress import Progress
+
+WEIGHTS = "model.safetensors"
 
 
 def local_model(name: str) -> Path | None:
@@ -34,6 +37,21 @@ def download_model(name: str, patterns: Sequence[str]) -> Path:
         raise DownloadError(
             f"无法下载模型“{name}”（{type(error).__name__}）。请检查名称和网络，或改用已放好模型文件的文件夹。"
         ) from error
+
+
+def local_checkpoint(name: str) -> Path | None:
+    """Like `local_model`, if the weights are there too."""
+    folder = local_model(name)
+    return folder if folder and (folder / WEIGHTS).is_file() else None
+
+
+def fetch_checkpoint(name: str, stage: str, progress: Progress, others: Sequence[str] = ()) -> Path:
+    """The folder of a network's configuration, weights and `others`. They are downloaded if need be."""
+    if not (folder := local_checkpoint(name)):
+        progress(stage, 0, 1)
+        folder = download_model(name, ["config.json", *others, WEIGHTS])
+        progress(stage, 1, 1)
+    return folder
 
 
 def prepared_folder(name: str) -> Path:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from common.model_files import download_model, local_model, prepared_folder
+from common.model_files import fetch_checkpoint, prepared_folder
 from common.progress import Progress
 from corrosion.backbone import Backbone
 from corrosion.dataset import read_dataset
@@ -14,7 +14,7 @@ from corrosion.recipe import Recipe
 from knowledge_base.files import replacing
 from train.job import OnEpoch
 
-_FILES = ("config.json", "model.safetensors")
+_DOWNLOADING = "下载 ResNet"
 
 
 def train(
@@ -37,7 +37,7 @@ def train(
     np.random.seed(seed)
     learner: LastLayer | WholeNetwork
     if chosen.whole_network:
-        learner = WholeNetwork(dataset, chosen, _checkpoint(backbone, progress))
+        learner = WholeNetwork(dataset, chosen, fetch_checkpoint(backbone, _DOWNLOADING, progress))
     else:
         fetch(backbone, progress, on_epoch)
         learner = LastLayer(dataset, chosen, Backbone(prepared_backbone(backbone).read_bytes()), progress)
@@ -57,19 +57,10 @@ def fetch(backbone: str, progress: Progress, on_epoch: OnEpoch) -> None:
     from corrosion.export import quantised
     from train.pretrained import load_resnet
 
-    checkpoint = _checkpoint(backbone, progress)
+    checkpoint = fetch_checkpoint(backbone, _DOWNLOADING, progress)
     progress("转换 ResNet", 0, 1)
     model = quantised(load_resnet(checkpoint))
     target.parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as partial:
         partial.write_bytes(model)
     progress("转换 ResNet", 1, 1)
-
-
-def _checkpoint(name: str, progress: Progress) -> Path:
-    folder = local_model(name)
-    if not (folder and all((folder / file).exists() for file in _FILES)):
-        progress("下载 ResNet", 0, 1)
-        folder = download_model(name, _FILES)
-        progress("下载 ResNet", 1, 1)
-    return folder

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from common.errors import InputError, ModelError
-from common.model_files import download_model, local_model
+from common.model_files import WEIGHTS, fetch_checkpoint, local_checkpoint
 from common.progress import Progress, silent
 from entities.lexicon import Lexicon
 from entities.recipe import Recipe
@@ -15,7 +15,6 @@ from entities.tagger import MODEL_FILE
 from train.job import OnEpoch, run_job
 
 MOST_TYPES, MOST_CHARACTERS = 100, 5_000_000
-_WEIGHTS = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,11 @@ class Report:
 
 
 def has_backbone(name: str) -> bool:
-    folder = local_model(name)
-    return folder is not None and (folder / _WEIGHTS).is_file()
+    return local_checkpoint(name) is not None
 
 
 def fetch_backbone(name: str, progress: Progress = silent) -> None:
-    if not has_backbone(name):
-        progress("下载 BERT 模型", 0, 1)
-        download_model(name, ["config.json", "tokenizer.json", "vocab.txt", _WEIGHTS])
-        progress("下载 BERT 模型", 1, 1)
+    fetch_checkpoint(name, "下载 BERT 模型", progress, ["tokenizer.json", "vocab.txt"])
 
 
 def train_tagger(
@@ -82,6 +77,6 @@ def _check(sentences: Sequence[Sentence], recipe: Recipe) -> None:
         raise InputError("训练轮数至少是 1。请修改 --epochs。")
     if recipe.method == "bert" and not has_backbone(recipe.backbone):
         raise ModelError(
-            f"本机没有模型“{recipe.backbone}”的 {_WEIGHTS}。请联网运行 railqa models fetch，"
+            f"本机没有模型“{recipe.backbone}”的 {WEIGHTS}。请联网运行 railqa models fetch，"
             "或改用不需要预训练模型的 graph 方法。"
         )
