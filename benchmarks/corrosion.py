@@ -33,7 +33,7 @@ BARS = 110
 
 class Bench:
     def __init__(self, work: Path) -> None:
-        self.work, self.grading = work, Grading(work, Settings.from_environment())
+        self.work, self.grading = work, Grading()
 
     def train(self, data: Path, name: str) -> Path:
         print(
@@ -59,9 +59,10 @@ class Bench:
             for number, image in enumerate(images):
                 image.save(Path(folder, f"{number}.jpg"), quality=92)
             results = self.grading.grade([folder], model)
-        wrong = sum(result.grade not in (None, true) for result, true in zip(results, truth, strict=False))
-        declined = share([result.grade is None for result in results])
-        print(f"   declined, {name}: {declined}", f"graded wrongly: {wrong}" if truth else "")
+        print(f"   declined, {name}:", share([result.grade is None for result in results]))
+        pairs = zip(results, truth, strict=False)
+        if wrong := [result.probability for result, true in pairs if result.grade not in (None, true)]:
+            print(f"      graded wrongly: {len(wrong)}, with a mean probability of {np.mean(wrong):.2f}")
 
 
 def other_things() -> list[Image.Image]:
@@ -91,7 +92,9 @@ def steel(bench: Bench, data: Path, peer: Path | None) -> None:
         Neighbours(features[kinds != kind]).distances(features[kinds == kind].astype(np.float32))
         for kind in np.unique(kinds)
     ]
-    print("   declined, a kind left out:", share(list(np.concatenate(strange) > everything.screen.farthest)))
+    doubts = np.array([everything.screen.strangeness(distance) for distance in np.concatenate(strange)])
+    print("   declined, a kind left out:", share(list(doubts >= 1)))
+    print(f"      the rest get a mean probability of at most {1 - doubts[doubts < 1].mean():.2f}")
 
     taught = paths[::5]
     asked = [path for path in paths if path not in taught]
@@ -118,7 +121,7 @@ def steel(bench: Bench, data: Path, peer: Path | None) -> None:
     some = asked[::10]
     truth = [path.parent.name for path in some]
     bench.declines("scaled to 200x200", (Image.open(path).resize((200, 200)) for path in some), model, truth)
-    for radius in (2, 4):
+    for radius in (2, 3, 4):
         bench.declines(f"blurred by {radius} px", blurred(some, radius), model, truth)
     rusty = (
         ImageOps.colorize(Image.open(path).convert("L"), "black", "wheat", "saddlebrown") for path in some

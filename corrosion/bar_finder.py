@@ -20,6 +20,20 @@ Mask = NDArray[np.bool_]
 def crop_bar(photograph: Image.Image, size: tuple[int, int]) -> Image.Image | None:
     """The bar's whole length, laid level, with the background made the same white. None without one bar."""
     step = max(max(photograph.size) // _SEARCH_SIDE, 1)
+    return _crop(photograph, step, size) or _crop(_without_shadows(photograph, step), step, size)
+
+
+def _without_shadows(photograph: Image.Image, step: int) -> Image.Image:
+    """Lightens whatever is broader than a bar can be, such as a hand's shadow or a corner of the table."""
+    small = np.asarray(photograph.reduce(step))
+    span = max(small.shape) // 6 | 1
+    paper = ndimage.grey_closing(ndimage.uniform_filter(small, (3, 3, 1)), (span, span, 1), mode="nearest")
+    light = np.asarray(Image.fromarray(paper).resize(photograph.size, Image.Resampling.BILINEAR))
+    evened = np.asarray(photograph) * (paper.max(axis=(0, 1)).astype(np.float32) / light.clip(1))
+    return Image.fromarray(evened.clip(0, 255).astype(np.uint8))
+
+
+def _crop(photograph: Image.Image, step: int, size: tuple[int, int]) -> Image.Image | None:
     small = np.asarray(photograph.reduce(step), np.float32)
     grey = small.mean(axis=2)
     lit, background = _background(grey)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -13,6 +13,8 @@ from corrosion.grades import BAND, GRADES, grade_of
 from corrosion.head import softmax
 
 COVERAGE = 0.9
+# In half-widths: five standard deviations.
+_MOST_SPREAD = 3
 
 
 def fit_temperature(scores: Floats, classes: NDArray[np.int_]) -> float:
@@ -48,6 +50,14 @@ class Intervals:
         ]
         # Fewer faces never give a narrower interval.
         return cls(base, slope, np.maximum.accumulate(factors[::-1])[::-1].tolist())
+
+    def discord(self, loss: float, spread: float) -> float:
+        """By how many times faces are further apart than one face's error, or 0 if one bar's could be."""
+        times = spread / self._half_width(loss, 1)
+        return times if times > _MOST_SPREAD else 0
+
+    def widened(self, times: float) -> "Intervals":
+        return replace(self, factors=[times * factor for factor in self.factors])
 
     def around(self, loss: float, faces: int) -> tuple[float, float]:
         half = self._half_width(loss, faces)

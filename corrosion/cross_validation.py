@@ -92,8 +92,8 @@ def _screen(dataset: Dataset, held_out: _HeldOut) -> tuple[Screen, list[str]]:
     classes = np.zeros(len(faces), int) if dataset.framing.bars else dataset.labels.astype(int)
     screen = Screen.fit(faces, distances, classes)
     paths = [path for specimen in dataset.specimens for path in specimen.photographs]
-    objections = map(screen.objection, faces, distances, classes)
-    return screen, [path.name for path, objection in zip(paths, objections, strict=True) if objection]
+    verdicts = map(screen.judge, faces, distances, classes)
+    return screen, [path.name for path, verdict in zip(paths, verdicts, strict=True) if verdict.objection]
 
 
 def _parts(dataset: Dataset, held_out: _HeldOut) -> list[Part]:

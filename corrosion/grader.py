@@ -21,6 +21,8 @@ from corrosion.recipe import FOLDS
 from corrosion.results import Result
 from knowledge_base.files import replacing
 
+_NOTABLE_DOUBT = 0.25
+
 
 @dataclass
 class _Shot:
@@ -84,8 +86,10 @@ class Grader:
             path = Path(shot.result.image)
             named = face_of(path)
             # A second photograph of a face stands alone.
-            if named and specimens.setdefault((path.parent, named[0]), {}).setdefault(named[1], shot) is shot:
-                shot.result = replace(shot.result, specimen=named[0])
+            faces = specimens.setdefault((path.parent, named[0].casefold()), {}) if named else {}
+            if named and faces.setdefault(named[1], shot) is shot:
+                first = next(iter(faces.values())).result
+                shot.result = replace(shot.result, specimen=first.specimen or named[0])
             else:
                 specimens[shot.place] = {0: shot}
         return [[faces[face] for face in sorted(faces)] for faces in specimens.values()]
@@ -113,15 +117,17 @@ class Grader:
         features = by_face(np.array(means))
         scores = model.head.scores(features.mean(axis=0))
         label, distances = float(labels_from(scores, model.head.levels)), model.neighbours.distances(features)
+        taken_for, doubt = 0 if self.report.bars else int(label), 0.0
         for worst in np.argsort(-distances):
-            if reason := model.screen.objection(
-                faces[worst], distances[worst], 0 if self.report.bars else int(label)
-            ):
-                return sound[worst][0].refuse(reason)
+            verdict = model.screen.judge(faces[worst], distances[worst], taken_for)
+            if verdict.objection:
+                return sound[worst][0].refuse(verdict.objection)
+            doubt += verdict.doubt / len(faces)
         # The same photograph twice is no more evidence than once.
         seen = len({face.tobytes() for face in faces})
+        spread = float(np.ptp(labels_from(model.head.scores(features), model.head.levels)))
         for (shot, face), its_maps in zip(sound, maps, strict=True):
-            shot.face, shot.result = None, self._graded(shot.result, scores, label, seen)
+            shot.face, shot.result = None, self._graded(shot.result, scores, label, seen, doubt, spread)
             if heat_maps:
                 size = model.framing.width, model.framing.height
                 heat = activation(its_maps, model.head.direction(label), size)[: len(face)]
@@ -129,14 +135,24 @@ class Grader:
                     painted(face, on_the_bar(face, heat) if self.report.bars else heat), heat_maps
                 )
 
-    def _graded(self, result: Result, scores: Floats, label: float, faces: int) -> Result:
+    def _graded(
+        self, result: Result, scores: Floats, label: float, faces: int, doubt: float, spread: float
+    ) -> Result:
+        """`spread` is that of the faces' own estimates."""
         intervals, classes = self._model.intervals, self.report.classes
+        warning = "照片偏模糊，或与训练用的不太一样，结果可能不准。" * (doubt > _NOTABLE_DOUBT)
         if intervals is None:
-            chance = float(softmax(scores / self._model.temperature).max())
-            return replace(result, grade=classes[int(label)], probability=round(chance, 4))
+            chance = (1 - doubt) * float(softmax(scores / self._model.temperature).max())
+            return replace(
+                result, grade=classes[int(label)], probability=round(chance, 4), note=warning or None
+            )
         loss = round(label, 1)
+        discord = intervals.discord(loss, spread)
+        intervals = intervals.widened(max(1 + doubt, discord))
         low, high = intervals.around(loss, faces)
         notes = [
+            warning,
+            f"各面的估计相差 {spread:.0f} 个百分点，请核对是不是同一根钢筋。" * (discord > 0),
             f"缺少 {FACES - faces} 个面，四面齐全时更准。" * (faces < FACES),
             f"训练时这一级的试件不足 {FOLDS} 根，结果不可靠。" * (grade_of(loss) in self.report.thin_grades),
         ]

@@ -54,7 +54,9 @@ class Framing:
         else:
             face = photograph.resize(self.face_size, Image.Resampling.BILINEAR)
         if face is None:
-            raise NoBar(f"{path.name} 里没有找到钢筋。请只放一根在白色背景上，让它横贯画面，重新拍摄。")
+            raise NoBar(
+                f"{path.name} 里没有找到钢筋。请只放一根在白纸上，拿开尺子等杂物，让它横贯画面，重新拍摄。"
+            )
         return np.asarray(face), is_synthetic(path, photograph)
 
     def pairings(self, faces: int) -> list[tuple[int, ...]]:
@@ -63,7 +65,10 @@ class Framing:
 
 
 def stitched(faces: Sequence[Pixels] | Pixels, pairing: Sequence[int]) -> Pixels:
-    return np.concatenate([faces[face] for face in pairing])
+    """A lone face is turned round for its second place, which evens out the direction of the light."""
+    first, *others = pairing
+    below = [np.flip(faces[face], FLIPS[-1]) if face == first else faces[face] for face in others]
+    return np.concatenate([faces[first], *below])
 
 
 def augmented(picture: Pixels, flip: int, seed: Sequence[int]) -> Pixels:

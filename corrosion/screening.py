@@ -1,7 +1,8 @@
-"""Declines a face that is rustier, softer or stranger than those that the grader was trained on."""
+"""Doubts or declines a face that is rustier, softer or stranger than those that the grader was trained on."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from corrosion.head import standardiser
 from corrosion.pictures import Pixels
 
 # Margins beyond the most extreme 1% of the training faces.
-_FARTHER, _SOFTER, _RUSTIER = 1.25, (0.55, 0.8), 0.04
+_FARTHER, _SOFTER, _RUSTIER = 1.25, (0.45, 0.2), 0.04
 
 
 def sharpness(face: Pixels) -> tuple[float, float]:
@@ -55,10 +56,18 @@ class Neighbours:
         return mean, scale, known, (known**2).sum(axis=1)
 
 
+class Verdict(NamedTuple):
+    """Why a face is declined, if it is. `doubt` is 0 for an ordinary face, and 1 at the limit."""
+
+    objection: str
+    doubt: float
+
+
 @dataclass(frozen=True)
 class Screen:
     """`softest` is by class, since some kinds of surface are smooth. Bars have one for all grades."""
 
+    usual_distance: float
     farthest: float
     softest: list[list[float]]
     rustiest: float
@@ -68,17 +77,26 @@ class Screen:
         """Each distance is to the faces of the other folds."""
         sharp = np.array([sharpness(face) for face in faces])
         return cls(
+            float(np.quantile(distances, 0.9)),
             _FARTHER * float(np.quantile(distances, 0.99)),
-            [(_SOFTER * np.quantile(sharp[classes == n], 0.01, axis=0)).tolist() for n in np.unique(classes)],
+            [np.quantile(sharp[classes == n], 0.01, axis=0).tolist() for n in np.unique(classes)],
             _FARTHER * float(np.quantile([rust_share(face) for face in faces], 0.99)) + _RUSTIER,
         )
 
-    def objection(self, face: Pixels, distance: float, taken_for: int) -> str:
-        """Why the face is declined, or nothing."""
+    def strangeness(self, distance: float) -> float:
+        return max(float(distance) - self.usual_distance, 0) / (self.farthest - self.usual_distance + 1e-6)
+
+    def judge(self, face: Pixels, distance: float, taken_for: int) -> Verdict:
         if rust_share(face) > self.rustiest:
-            return "照片里有锈色，像是还没有除净锈，或者拍的是别的东西。请除锈后重新拍摄。"
-        if np.less(sharpness(face), self.softest[taken_for]).any():
-            return "照片模糊，或者看不到表面的细节。请对焦后重新拍摄。"
-        if distance > self.farthest:
-            return "照片与训练用的照片差别太大，无法评级。请确认拍的是同类试件，并按训练时的条件重新拍摄。"
-        return ""
+            return Verdict("照片里有锈色，像是还没有除净锈，或者拍的是别的东西。请除锈后重新拍摄。", 1)
+        softest = np.array(self.softest[taken_for])
+        softness = max(float(((softest - sharpness(face)) / (_SOFTER * softest + 1e-6)).max()), 0)
+        strangeness = self.strangeness(distance)
+        # They partly add up, because a blurred surface passes for a smoother kind, and is a little of each.
+        if (doubt := float(np.linalg.norm([softness, strangeness], 1.5))) < 1:
+            return Verdict("", doubt)
+        if softness > min(strangeness, 1):
+            return Verdict("照片模糊，或者看不到表面的细节。请对焦后重新拍摄。", 1)
+        return Verdict(
+            "照片与训练用的照片差别太大，无法评级。请确认拍的是同类试件，并按训练时的条件重新拍摄。", 1
+        )

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from common.errors import InputError
@@ -29,28 +30,43 @@ class _Measure:
     units: dict[str, int]
     least: float
     most: float
+    symbols: tuple[str, ...] = ()
 
 
 _MEASURES = {
-    "diameter": _Measure(("直径", "公称直径", "钢筋直径", "规格", "d"), _MILLIMETRES, 4, 60),
-    "length": _Measure(("长度", "实测长度", "试件长度", "l"), _MILLIMETRES, 20, 2000),
-    "mass": _Measure(
-        ("除锈后质量", "除锈后重量", "实测质量", "质量", "重量", "cleaned mass", "weight"), _GRAMS, 1, 50_000
+    "diameter": _Measure(
+        ("直径", "公称直径", "钢筋直径", "规格", "d"), _MILLIMETRES, 4, 60, ("d", "d0", "φ")
     ),
-    "original": _Measure(
-        ("原始质量", "原始重量", "锈蚀前质量", "初始质量", "理论质量", "original mass", "m0"),
+    "length": _Measure(("长度", "实测长度", "试件长度", "l"), _MILLIMETRES, 20, 2000, ("l", "l0")),
+    "mass": _Measure(
+        ("除锈后质量", "除锈后重量", "实测质量", "质量", "重量", "cleaned mass", "weight"),
         _GRAMS,
         1,
         50_000,
+        ("m", "m1", "m2"),
     ),
-    "loss": _Measure(("锈蚀率", "质量损失率", "失重率", "mass loss", "η"), _PER_CENT, 0, _MOST_LOSS),
+    "original": _Measure(
+        ("原始质量", "原始重量", "锈蚀前质量", "锈前质量", "初始质量", "理论质量", "original mass", "m0"),
+        _GRAMS,
+        1,
+        50_000,
+        ("m", "m0", "m1"),
+    ),
+    "loss": _Measure(
+        ("锈蚀率", "质量损失率", "失重率", "mass loss", "η"), _PER_CENT, 0, _MOST_LOSS, ("η", "ρ")
+    ),
 }
 _FACES = [f"S{face + 1}" for face in range(FACES)]
 _COLUMNS = {
     "specimen": ["试件编号", "编号", "试件", "试件号", "试样编号", "id", "name", "specimen id"],
-    # A heading may end in its unit, as 长度/mm does.
+    # A heading may end in its symbol and its unit, as 长度L/mm does.
     **{
-        field: [name + unit for unit in ("", *measure.units) for name in (*measure.names, field)]
+        field: [
+            name + symbol + unit
+            for symbol, unit, name in product(
+                ("", *measure.symbols), ("", *measure.units), (*measure.names, field)
+            )
+        ]
         for field, measure in _MEASURES.items()
     },
     **{face: [f"{face}面", f"照片{face[1]}", f"面{face[1]}", f"face{face[1]}"] for face in _FACES},
@@ -153,7 +169,7 @@ def _loss(row: Row) -> float:
     diameter, length, mass, original = (_measured(row, name) for name in _MEASURES if name != "loss")
     whole = original or (nominal_mass(diameter, length) if diameter and length else None)
     if not (mass and whole):
-        raise InputError("算不出锈蚀率。请填写直径、长度和除锈后质量，或直接填写锈蚀率。")
+        raise InputError("算不出锈蚀率。请填写直径、长度和除锈后质量，或直接填写锈蚀率；不是试件的行请删去。")
     compared = f"{'原始' if original else '理论'}质量 {whole:.2f}g"
     if mass > round(whole, 2):
         raise InputError(

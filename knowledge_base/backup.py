@@ -118,7 +118,7 @@ def _set_aside(home: Path, url: str, replace: bool) -> Path | None:
                 return None
             if not replace:
                 raise InputError(
-                    f"{store.database.name} 里已经有知识库、语料库或账号。"
+                    f"{store.database.name} 里已经有知识库、语料库、评级模型或账号。"
                     "要用备份替换它，请加上 --replace；原有内容会另存一份。"
                 )
             kept.parent.mkdir(exist_ok=True)
@@ -134,7 +134,7 @@ def _set_aside(home: Path, url: str, replace: bool) -> Path | None:
 
 def _is_new(store: Store) -> bool:
     with store.database.reading() as connection:
-        tables = (schema.changes, schema.accounts, schema.corpora)
+        tables = (schema.changes, schema.accounts, schema.corpora, schema.grader_parts)
         return not any(connection.execute(sa.select(table).limit(1)).first() for table in tables)
 
 

@@ -17,7 +17,7 @@ BUSY = "另一个程序正在写入。请等它结束后重试。"
 DISK_FULL = "磁盘已满，本次改动没有写入。请腾出空间后重试。"
 STATE = "SELECT token, days FROM state"
 # Where the database allows it, the writers of one part do not wait for those of another.
-Part = Literal["knowledge", "accounts", "log", "indexes", "corpora"]
+Part = Literal["knowledge", "accounts", "log", "indexes", "corpora", "grader"]
 # One training of each kind runs at a time.
 TrainingLock = Literal["training", "tagger"]
 

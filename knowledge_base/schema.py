@@ -230,13 +230,16 @@ corpus_trainings = sa.Table(
     sqlite_autoincrement=True,
 )
 
-# The model file of each corpus, cut into parts and named by its training's key.
-tagger_parts = sa.Table(
-    "tagger_parts",
-    metadata,
-    sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("name", sa.Text, nullable=False),
-    sa.Column("data", sa.LargeBinary, nullable=False),
+# Model files, cut into parts: each corpus's, named by its training's key, and the one corrosion grader.
+tagger_parts, grader_parts = (
+    sa.Table(
+        name,
+        metadata,
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+    )
+    for name in ("tagger_parts", "grader_parts")
 )
 
 # These only pass things between the servers of a shared database. A backup leaves them out.

@@ -114,7 +114,7 @@ class RailQA:
     def grading(self) -> "Grading":
         from railqa.grading import Grading
 
-        return Grading(self.store.home, self.settings)
+        return Grading(self.settings, self.store)
 
     @cached_property
     def accounts(self) -> "Accounts":

@@ -1,14 +1,14 @@
 """The service for corrosion: train a grader, and grade photographs with it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
+from typing import TYPE_CHECKING
 
-from common.errors import InputError, StorageError
+from common.errors import InputError, ModelError, StorageError
 from common.progress import Progress, silent
 from common.settings import Settings
 from corrosion.grader import Grader
@@ -17,7 +17,12 @@ from corrosion.photographs import photographs_in
 from corrosion.recipe import choose_recipe
 from corrosion.report import Report
 from corrosion.results import Result, write_results
+from knowledge_base.files import workspace
 from train.job import can_train, run_job
+
+if TYPE_CHECKING:
+    from corrosion.home_grader import HomeGrader
+    from knowledge_base.store import Store
 
 File = str | Path
 SYNTHETIC_SPECIMENS = 66
@@ -30,11 +35,11 @@ def _grader(folder: Path, stamp: object) -> Grader:
 
 
 class Grading:
-    """Where no `model` folder is named, it is the home's, which the page uses."""
+    """Where no `model` folder is named, the grader is the one in the home's `store`, which the page uses."""
 
-    def __init__(self, home: Path, settings: Settings) -> None:
-        self.folder = home / "corrosion"
-        self._backbone = settings.corrosion_backbone
+    def __init__(self, settings: Settings | None = None, store: "Store | None" = None) -> None:
+        self._backbone = (settings or Settings.from_environment()).corrosion_backbone
+        self._store = store
         self._turns = BoundedSemaphore(_AT_ONCE)
 
     def fetch_backbone(self, progress: Progress = silent) -> None:
@@ -53,15 +58,27 @@ class Grading:
         progress: Progress = silent,
     ) -> Report:
         """Trains in another process. To cancel, raise an exception in `progress`: the old model stays."""
-        folder, chosen = Path(model or self.folder), choose_recipe(recipe, epochs, batch)
+        chosen = asdict(choose_recipe(recipe, epochs, batch))
         if not Path(data).exists():
             raise InputError(f"找不到 {data}。请指定试件表，或每类一个子文件夹的文件夹。")
-        MODEL_FILE.prepare(folder)
-        arguments = {"data": str(data), "folder": str(folder), "backbone": self._backbone, "seed": seed}
-        report = Report.from_json(
-            run_job("corrosion.jobs:train", arguments | {"recipe": asdict(chosen)}, progress)
-        )
-        report.write(folder)
+        arguments = {"data": str(data), "backbone": self._backbone, "recipe": chosen, "seed": seed}
+        with nullcontext(Path(model)) if model else self._scratch() as folder:
+            MODEL_FILE.prepare(folder)
+            found = run_job("corrosion.jobs:train", arguments | {"folder": str(folder)}, progress)
+            if not model:
+                self._kept.replace(folder)
+        report = Report.from_json(found)
+        report.write(self.report_folder(model))
+        return report
+
+    def report_folder(self, model: File | None = None) -> Path:
+        """Where a training writes its tables."""
+        return _made(Path(model or self._kept.home / "corrosion"))
+
+    def use(self, model: File) -> Report:
+        """Makes the grader in that folder the home's."""
+        report = self._open(model).report
+        self._kept.replace(Path(model))
         return report
 
     def train_on_uploads(self, files: Sequence[File], progress: Progress = silent) -> Report:
@@ -88,7 +105,8 @@ class Grading:
 
     def report(self, model: File | None = None) -> Report | None:
         """That of the model's training, if there is a model."""
-        return self._open(model).report if MODEL_FILE.path(Path(model or self.folder)).exists() else None
+        exists = MODEL_FILE.path(Path(model)).exists() if model else self._kept.current()
+        return self._open(model).report if exists else None
 
     def grade(
         self,
@@ -115,15 +133,23 @@ class Grading:
         write_results(Path(path), results)
 
     def _open(self, model: File | None) -> Grader:
-        folder = Path(model or self.folder)
-        file = MODEL_FILE.path(folder)
-        return _grader(folder, file.exists() and (file.stat().st_mtime_ns, file.stat().st_ino))
+        if model:
+            file = MODEL_FILE.path(Path(model))
+            return _grader(Path(model), file.exists() and (file.stat().st_mtime_ns, file.stat().st_ino))
+        if not (grader := self._kept.current()):
+            raise ModelError("还没有评级模型。请先用 railqa corrosion train 训练一个，或用 --model 指定。")
+        return grader
 
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        """In the home, because the system's temporary folder is often too small."""
-        with TemporaryDirectory(dir=_made(self.folder), ignore_cleanup_errors=True) as folder:
-            yield Path(folder)
+    @cached_property
+    def _kept(self) -> "HomeGrader":
+        from corrosion.home_grader import HomeGrader
+
+        if self._store is None:
+            raise InputError("没有打开数据文件夹。请指定存放模型的文件夹。")
+        return HomeGrader(self._store)
+
+    def _scratch(self) -> AbstractContextManager[Path]:
+        return workspace(self._kept.home)
 
 
 def _photographs(image: File) -> Sequence[File]:

@@ -107,11 +107,18 @@ def small_resnet(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def bar_grading(small_resnet, tmp_path_factory):
-    """A grading service whose model was trained on synthetic bars, which lie in `bars` beside its folder."""
+def bar_model(small_resnet, tmp_path_factory):
+    """The folder of a grader trained on synthetic bars, which lie in `bars` beside it."""
     from railqa.grading import Grading
 
-    home = tmp_path_factory.mktemp("钢筋")
-    grading = Grading(home, Settings(corrosion_backbone=small_resnet))
-    grading.train(grading.synthesise(home / "bars", 15))
-    return grading
+    folder, grading = tmp_path_factory.mktemp("钢筋"), Grading(Settings(corrosion_backbone=small_resnet))
+    grading.train(grading.synthesise(folder / "bars", 15), folder / "model")
+    return folder / "model"
+
+
+@pytest.fixture(scope="session")
+def bar_grading(bar_model, tmp_path_factory):
+    """A grading service that uses `bar_model`."""
+    with RailQA.open(tmp_path_factory.mktemp("评级")) as railqa:
+        railqa.grading.use(bar_model)
+        yield railqa.grading

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from corrosion.bar_finder import crop_bar
 from corrosion.photographs import face_of, photographs_in, read_photograph
@@ -116,6 +116,12 @@ def on_a_dark_table(photograph):
     return table
 
 
+def shaded(photograph, *corners):
+    light = Image.new("RGB", photograph.size, "white")
+    ImageDraw.Draw(light).polygon(corners, (150, 150, 160))
+    return ImageChops.multiply(photograph, light.filter(ImageFilter.BoxBlur(12)))
+
+
 @pytest.mark.parametrize(
     "photograph",
     [
@@ -125,8 +131,19 @@ def on_a_dark_table(photograph):
         paper_with(((0, 225, 1910, 225), 320), size=(1910, 450)),
         paper_with(((100, 300, 1100, 350), 90), ((100, 700, 200, 700), 60)),
         on_a_dark_table(paper_with(((100, 300, 1100, 400), 90))),
+        shaded(paper_with(((100, 300, 1100, 350), 90)), (400, 0), (800, 0), (800, 900), (400, 900)),
+        shaded(paper_with(((100, 300, 1100, 350), 90)), (0, 500), (600, 900), (0, 900)),
     ],
-    ids=["level", "slanting", "upright", "the paper's crop", "beside a label", "table in view"],
+    ids=[
+        "level",
+        "slanting",
+        "upright",
+        "the paper's crop",
+        "beside a label",
+        "table in view",
+        "a shadow",
+        "a corner",
+    ],
 )
 def test_the_bar_is_laid_level_on_white(photograph):
     face = np.asarray(crop_bar(photograph, (955, 225)), float)[:, 20:-20]
@@ -170,6 +187,8 @@ def test_adjacent_faces_are_stitched_to_the_papers_size_and_augmented():
         (150, 200),
         (200, 50),
     ]
+    ramp = np.dstack([RAMP] * 3)
+    assert np.array_equal(stitched([ramp], *framing.pairings(1)), [*ramp, *ramp[::-1, ::-1]])
     assert augmented(pictures[0], 0, [0]) is pictures[0]
     top = augmented(pictures[0], 2, [0])[:225]
     assert (top.mean(), top.std()) == pytest.approx((100, 3), abs=0.1)

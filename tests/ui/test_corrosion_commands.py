@@ -8,8 +8,7 @@ import pytest
 from PIL import Image, ImageFilter
 from typer.testing import CliRunner
 
-from railqa import InputError, Settings
-from railqa.grading import Grading
+from railqa import InputError, RailQA
 from tests.corrosion.material import KINDS, surface, write_classes
 from ui.cli import build_app
 
@@ -31,8 +30,8 @@ def test_plain_classes_are_learnt_and_reported(trained):
     assert "合成" not in result.output
     page = (home / "corrosion" / "report.html").read_text("utf-8")
     assert page.count("<polyline") == 2 and "斑块 &amp;amp; {{7}}" in page
-    with pytest.raises(InputError, match="不能用合成钢筋替换"):
-        Grading(home, Settings()).train_on_synthetic()
+    with RailQA.open(home) as railqa, pytest.raises(InputError, match="不能用合成钢筋替换"):
+        railqa.grading.train_on_synthetic()
 
 
 def test_each_image_gets_a_line_in_order_without_paddle(trained, tmp_path):
@@ -44,7 +43,7 @@ def test_each_image_gets_a_line_in_order_without_paddle(trained, tmp_path):
     images = ["./照片2.png", "坏.jpg", "照片0.png", "blurred.png", "other.png", "gone.jpg", "照片1.png"]
     command = [sys.executable, "-X", "importtime", "-m", "ui.cli", "corrosion", "grade", *images, "--jsonl"]
     done = subprocess.run(
-        [*command, "--model", trained[0] / "corrosion"], cwd=tmp_path, capture_output=True, encoding="utf-8"
+        [*command, "--home", trained[0]], cwd=tmp_path, capture_output=True, encoding="utf-8"
     )
     lines = list(map(json.loads, done.stdout.splitlines()))
     assert [line["image"] for line in lines] == images
@@ -54,10 +53,10 @@ def test_each_image_gets_a_line_in_order_without_paddle(trained, tmp_path):
     assert "onnxruntime" in done.stderr and " paddle" not in done.stderr
 
 
-def test_a_folder_of_new_synthetic_bars_becomes_a_csv_report(bar_grading, tmp_path):
+def test_a_folder_of_new_synthetic_bars_becomes_a_csv_report(bar_model, tmp_path):
     made = run("synthesise", tmp_path / "新", "--specimens", 1, "--seed", 5)
     assert made.stdout.strip() == str(tmp_path / "新" / "合成试件.csv")
-    result = run("grade", tmp_path / "新", "--model", bar_grading.folder, "--out", tmp_path / "结果.csv")
+    result = run("grade", tmp_path / "新", "--model", bar_model, "--out", tmp_path / "结果.csv")
     assert (
         result.exit_code == 0 and result.stdout.count("【合成】") == 4 and "不能用于真实钢筋" in result.stderr
     )
@@ -65,6 +64,14 @@ def test_a_folder_of_new_synthetic_bars_becomes_a_csv_report(bar_grading, tmp_pa
     assert [row["照片"][-6:] for row in rows] == ["S1.jpg", "S2.jpg", "S3.jpg", "S4.jpg"]
     assert {(row["试件"], row["来源"]) for row in rows} == {("合成5-001", "合成")}
     assert "已经有文件" in str(run("synthesise", tmp_path / "新").exception)
+
+
+def test_a_named_model_opens_no_home_until_the_page_is_to_use_it(bar_model, tmp_path):
+    grade = "grade", next((bar_model.parent / "bars").glob("*004_S1*")), "--home", tmp_path / "home"
+    named = run(*grade, "--model", bar_model)
+    assert "估计锈蚀率" in named.stdout and not (tmp_path / "home").exists()
+    assert "不能用于真实钢筋" in run("use", bar_model, "--home", tmp_path / "home").stderr
+    assert run(*grade).stdout == named.stdout
 
 
 @pytest.mark.parametrize(

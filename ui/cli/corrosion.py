@@ -1,8 +1,9 @@
-"""The commands that grade corrosion. None opens a home's database."""
+"""The commands that grade corrosion. With `--model`, none opens a database."""
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from common.errors import InputError
-from common.settings import Settings, find_home
 from ui.cli.options import Home, progress_bar
 
 if TYPE_CHECKING:
@@ -28,10 +28,17 @@ Model = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="随机种子。")]
 
 
-def _service(home: Path | None) -> "Grading":
-    from railqa.grading import Grading
+@contextmanager
+def _service(model: Path | None, home: Path | None) -> Iterator["Grading"]:
+    if model:
+        from railqa.grading import Grading
 
-    return Grading(find_home(home), Settings.from_environment())
+        yield Grading()
+    else:
+        from railqa import RailQA
+
+        with RailQA.open(home) as railqa:
+            yield railqa.grading
 
 
 @corrosion.command()
@@ -47,16 +54,16 @@ def train(
     home: Home = None,
 ) -> None:
     """训练评级模型，并报告五折交叉验证的结果。"""
-    service = _service(home)
-    with progress_bar() as progress:
+    with _service(model, home) as service, progress_bar() as progress:
         report = service.train(data, model, recipe, epochs=epochs, batch=batch, seed=seed, progress=progress)
+        folder = service.report_folder(model)
     _show(report)
-    folder = model or service.folder
     if find_spec("gradio"):
         from ui.web.corrosion.reports import write_page
 
         write_page(folder / "report.html", report)
-    for line in (*report.notes, report.warning, f"模型、混淆矩阵和曲线已存入 {folder}。"):
+    saved = f"{'模型、' if model else '网页已启用新模型。'}混淆矩阵和曲线已存入 {folder}。"
+    for line in (*report.notes, report.warning, saved):
         if line:
             typer.echo(line, err=True)
 
@@ -89,16 +96,16 @@ def grade(
     home: Home = None,
 ) -> None:
     """给照片评级。名为 A7_S1 到 A7_S4 的照片算作同一根钢筋的四个面。"""
-    service = _service(home)
     if heat_maps and any(heat_maps.resolve().is_relative_to(Path(image).resolve()) for image in images):
         raise InputError("--heat-maps 不能放在照片的文件夹里，否则下次会被当成照片。请换一个位置。")
-    with progress_bar() as progress:
+    with _service(model, home) as service, progress_bar() as progress:
         results = service.grade(images, model, together=together, heat_maps=heat_maps, progress=progress)
+        report = service.report(model)
     for result in results:
         typer.echo(json.dumps(result.to_json(), ensure_ascii=False) if jsonl else result)
         if jsonl and result.status == "unreadable":
             typer.echo(result.reason, err=True)
-    counts, report = Counter(result.status for result in results), service.report(model)
+    counts = Counter(result.status for result in results)
     summary = (
         f"评级 {counts['graded']} 张，不予评级 {counts['declined']} 张，无法读取 {counts['unreadable']} 张。"
     )
@@ -110,6 +117,15 @@ def grade(
 
 
 @corrosion.command()
+def use(
+    model: Annotated[Path, typer.Argument(metavar="DIR", help="存放模型的文件夹。")], home: Home = None
+) -> None:
+    """让网页改用这个文件夹里的模型，替换原来的。"""
+    with _service(None, home) as service:
+        typer.echo(f"网页已启用 {model} 里的模型。{service.use(model).warning}", err=True)
+
+
+@corrosion.command()
 def synthesise(
     folder: Annotated[Path, typer.Argument(help="一个新的文件夹。")],
     specimens: Annotated[int, typer.Option(min=1, max=2500, help="生成多少根。")] = 66,
@@ -117,7 +133,7 @@ def synthesise(
     home: Home = None,
 ) -> None:
     """生成合成钢筋的照片和试件表，用来试用训练和评级；输出试件表的路径。"""
-    with progress_bar() as progress:
-        table = _service(home).synthesise(folder, specimens, seed, progress)
+    with _service(folder, home) as service, progress_bar() as progress:
+        table = service.synthesise(folder, specimens, seed, progress)
     typer.echo(table)
     typer.echo("这些是合成的钢筋，只供试用流程。用它们训练的模型不能用于真实钢筋。", err=True)

@@ -1,4 +1,4 @@
-"""Annotated corpora, and the taggers trained on them."""
+"""Annotated corpora, the taggers trained on them, and the corrosion grader."""
 
 from typing import Any
 
@@ -53,11 +53,12 @@ def upgrade() -> None:
         *_columns("info", sa.JSON),
         sqlite_autoincrement=True,
     )
-    op.create_table(
-        "tagger_parts",
-        *_columns("number", sa.Integer, key=True),
-        *_columns("name", sa.Text),
-        *_columns("data", sa.LargeBinary),
-    )
-    if op.get_bind().dialect.name == "postgresql":
-        op.execute("ALTER TABLE tagger_parts ALTER data SET STORAGE EXTERNAL")
+    for table in ("tagger_parts", "grader_parts"):
+        op.create_table(
+            table,
+            *_columns("number", sa.Integer, key=True),
+            *_columns("name", sa.Text),
+            *_columns("data", sa.LargeBinary),
+        )
+        if op.get_bind().dialect.name == "postgresql":
+            op.execute(f"ALTER TABLE {table} ALTER data SET STORAGE EXTERNAL")

@@ -9,15 +9,15 @@ from tests.ui.web.transfers import download, upload
 
 
 @pytest.fixture(scope="module")
-def depot(serving, bar_grading):
+def depot(serving, bar_model):
     """Everyone is staff here."""
     with serving(host="0.0.0.0", open_asking=True) as site:
-        shutil.copytree(bar_grading.folder, site.railqa.grading.folder)
+        site.railqa.grading.use(bar_model)
         yield site
 
 
-def test_staff_grade_a_bar_from_a_phone(depot, bar_grading, visit, tmp_path):
-    faces = sorted((bar_grading.folder.parent / "bars").glob("*004_S*"))
+def test_staff_grade_a_bar_from_a_phone(depot, bar_grading, bar_model, visit, tmp_path):
+    faces = sorted((bar_model.parent / "bars").glob("*004_S*"))
     page = visit(depot.url)
     page.get_by_role("link", name="锈蚀").click()
     expect(page.locator("#grader")).to_contain_text("先除锈，再拍照")
