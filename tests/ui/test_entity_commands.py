@@ -106,7 +106,7 @@ def test_the_trainer_gets_each_option_and_never_the_dev_file(run, monkeypatch, o
         raise LookupError(len(sentences), given, len(unlabelled))
 
     monkeypatch.setenv("RAILQA_ENTITY_BACKBONE", "from-settings")
-    monkeypatch.setattr("entities.training.has_backbone", lambda name: True)
+    monkeypatch.setattr("entities.training.fetch_backbone", lambda name, progress: None)
     monkeypatch.setattr("entities.training.train_tagger", stop)
     with pytest.raises(LookupError) as stopped:
         run(f"train train.jsonl --dev train.jsonl --unlabelled unlabelled.txt --model m {options}")
