@@ -70,7 +70,7 @@ def other_things() -> list[Image.Image]:
     random = np.random.default_rng(0)
     wholes = [
         *map(Image.fromarray, load_sample_images().images * 3),
-        *map(Image.open, sorted(ROOT.glob("docs/images/*"))[:4]),
+        *(Image.open(ROOT / f"docs/images/{name}.png") for name in ("chat", "importing", "points", "queue")),
     ]
     corners = random.uniform(0, 0.4, (len(wholes), 4, 2))
     return [

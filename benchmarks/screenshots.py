@@ -1,4 +1,4 @@
-"""Remakes docs/images from the bundled sample.
+"""Remakes docs/images from the bundled sample and synthetic bars.
 
 python -m benchmarks.screenshots [--keep DIR]
 """
@@ -92,6 +92,12 @@ def workbench(browser: Browser, url: str) -> None:
     save("workbench", shot(page, "[data-part=after]"))
 
 
+def corrosion(browser: Browser, url: str) -> None:
+    page = visit(browser, f"{url}/corrosion/", (DESKTOP[0], 900))
+    page.get_by_text("试一根合成钢筋").click()
+    save("corrosion", shot(page, ".grade img"))
+
+
 def maintainer(browser: Browser, url: str) -> None:
     page = visit(browser, f"{url}/maintainer/", DESKTOP)
     with page.expect_file_chooser() as chooser:
@@ -114,9 +120,12 @@ def main() -> None:
         # The sample itself cannot be changed, so the maintainer gets a copy.
         with RailQA.open(home) as railqa:
             railqa.knowledge.import_files([SAMPLE / "knowledge.csv"])
+            if not railqa.grading.report():
+                railqa.grading.train_on_synthetic()
         with serving(home) as server:
             maintainer(browser, server.url)
             workbench(browser, server.url)
+            corrosion(browser, server.url)
 
 
 if __name__ == "__main__":

@@ -89,8 +89,10 @@ def _source(folder: Path) -> Path:
     if len(tops) == 1 and (only := folder / tops.pop()).is_dir():
         return _source(only)
     tables = [path for path in files if path.parent == folder and path.suffix.lower() in _TABLES]
-    in_folders = {path.parent for path in files if is_photograph(path)} - {folder}
-    if len(tables) > 1 or (len(in_folders) > 1 and not any(map(face_of, files))):
+    photographs = list(filter(is_photograph, files))
+    in_folders = {path.parent for path in photographs} - {folder}
+    mostly_faces = 2 * len(list(filter(face_of, photographs))) > len(photographs)
+    if len(tables) > 1 or (len(in_folders) > 1 and not mostly_faces):
         tables = list(filter(_lists_specimens, tables))
     if tables[1:]:
         raise InputError(f"有不止一个试件表：{'、'.join(path.name for path in tables)}。请只留下或指定一个。")

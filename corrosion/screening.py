@@ -90,7 +90,7 @@ class Screen:
         if rust_share(face) > self.rustiest:
             return Verdict("照片里有锈色，像是还没有除净锈，或者拍的是别的东西。请除锈后重新拍摄。", 1)
         softest = np.array(self.softest[taken_for])
-        softness = max(float(((softest - sharpness(face)) / (_SOFTER * softest + 1e-6)).max()), 0)
+        softness = max(float(((softest - sharpness(face)) / (softest * _SOFTER + 1e-6)).max()), 0)
         strangeness = self.strangeness(distance)
         # They partly add up, because a blurred surface passes for a smoother kind, and is a little of each.
         if (doubt := float(np.linalg.norm([softness, strangeness], 1.5))) < 1:

@@ -191,3 +191,11 @@ def test_a_zip_keeps_its_chinese_names_and_stays_in_its_folder(tmp_path, encodin
     }
     with pytest.raises(InputError, match="两张照片都叫 麻面/照片"):
         gather([path], target)
+
+
+def test_a_stray_table_and_a_name_like_a_face_leave_classes_as_they_are(tmp_path):
+    write_classes(tmp_path, 5)
+    (tmp_path / KINDS[0] / "0.PNG").rename(tmp_path / KINDS[0] / "plate_s1.png")
+    (tmp_path / "labels.csv").write_text("file,label\n1.PNG,x")
+    dataset = read_dataset(tmp_path)
+    assert (sorted(dataset.classes), len(dataset.specimens)) == (sorted(KINDS), 15)

@@ -32,6 +32,9 @@ def test_staff_grade_a_bar_from_a_phone(depot, bar_grading, bar_model, visit, tm
     expect(page.locator(".grade").first).to_contain_text(expected.detail)
     expect(page.locator(".grade img").last).to_have_js_property("naturalWidth", 955)
 
+    upload(page, "评一根钢筋", [*unnamed, *faces])
+    expect(page.locator("#grades")).to_have_text("一根试件最多 4 个面，这里有 7 张照片。请分开评级。")
+
     upload(page, "评一批照片", faces)
     expect(page.locator(".grade")).to_contain_text(["根据 4 个面"])
     assert download(page, "下载结果").count("合成0-004,") == 4

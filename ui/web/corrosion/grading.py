@@ -12,7 +12,7 @@ import gradio as gr
 from corrosion.grades import GRADES, band_of
 from corrosion.results import Result
 from corrosion.specimen_table import read_specimens
-from railqa import InputError
+from railqa import InputError, RailQAError
 from ui.web.page import Event, Page, Updates, showing, view
 from ui.web.rendering import render
 
@@ -34,8 +34,8 @@ class Grading:
 
         outputs = [self._results]
         page.on(page.shown, self._show, outputs=[self._model, self._buttons, self._one])
-        page.on(self._one.upload, partial(self._grade, True), [self._one], outputs, waiting="正在评级…")
-        page.on(batch.upload, partial(self._grade, False), [batch], outputs, waiting="正在评级…")
+        page.on(self._one.upload, partial(self._uploaded, True), [self._one], outputs, waiting="正在评级…")
+        page.on(batch.upload, partial(self._uploaded, False), [batch], outputs, waiting="正在评级…")
         page.on(self._model.synthetic, self._grade_synthetic, outputs=outputs, waiting="正在生成合成钢筋…")
 
     def _show(self, event: Event) -> Updates:
@@ -46,8 +46,15 @@ class Grading:
             self._one: showing(bool(report and report.bars)),
         }
 
+    def _uploaded(self, together: bool, event: Event, files: Sequence[str] | None) -> Updates:
+        try:
+            return self._grade(together, files)
+        except RailQAError as error:
+            # In place of the last bar's grade, which would pass for this one's once a notice had faded.
+            return {self._results: render("corrosion.refusal", reason=str(error))}
+
     def _grade(
-        self, together: bool, event: Event, files: Sequence[str | Path] | None, weighed: float | None = None
+        self, together: bool, files: Sequence[str | Path] | None, weighed: float | None = None
     ) -> Updates:
         if not files or len(files) > MOST_PHOTOGRAPHS:
             raise InputError(
@@ -75,7 +82,7 @@ class Grading:
     def _grade_synthetic(self, event: Event) -> Updates:
         with TemporaryDirectory() as folder:
             (bar,) = read_specimens(self._grading.synthesise(folder, 1, seed=1 + secrets.randbelow(9999)))
-            return self._grade(True, event, bar.photographs, weighed=bar.label)
+            return self._grade(True, bar.photographs, weighed=bar.label)
 
 
 def _inline(path: Path, media_type: str) -> str:
