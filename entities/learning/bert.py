@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from common.errors import InputError, ModelError
@@ -44,6 +46,8 @@ class BertEncoder(TextEncoder):
         *marks, self.mask_token = (numbers[name] for name in names)
         self.vocabulary = Vocabulary({token: n for token, n in numbers.items() if len(token) == 1}, *marks)
         self.width, self.lstm_width = bert.config.hidden_size, 128
+        # The mean of the frozen layers' output, once the corpus has been read.
+        self.centre: paddle.Tensor | None = None
         self.embeddings = bert.embeddings
         self.frozen, self.trained = nn.LayerList(available[:frozen]), nn.LayerList(available[frozen:layers])
         for parameter in (*self.embeddings.parameters(), *self.frozen.parameters()):
@@ -67,7 +71,10 @@ class BertEncoder(TextEncoder):
         return hidden
 
     def upper(self, lower: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
-        hidden = _thinned(lower, 0.1) if self.training else lower
+        hidden = lower
+        if self.training and self.centre is not None:
+            # A few channels hold large constants that the layers above depend on.
+            hidden = self.centre + _thinned(lower - self.centre, 0.1)
         for layer in self.trained:
             hidden = layer(hidden, mask)
         return hidden
@@ -76,12 +83,16 @@ class BertEncoder(TextEncoder):
 class FrozenReader(TextEncoder):
     """Takes the frozen layers as they are. It is cheap to train, and errs unlike the tuned layers."""
 
-    def __init__(self, bert: BertEncoder) -> None:
+    def __init__(self, bert: BertEncoder, sample: NDArray[np.float32]) -> None:
+        """`sample` is some of the frozen layers' output, by which it is standardised."""
         super().__init__()
+        self.register_buffer("centre", paddle.to_tensor(sample.mean(axis=0)))
+        self.register_buffer("scale", paddle.to_tensor(0.5 / (sample.std(axis=0) + 0.01)))
         self.vocabulary, self.width, self.lstm_width = bert.vocabulary, bert.width, bert.lstm_width
 
     def upper(self, lower: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
-        return _thinned(lower, 0.2) if self.training else lower
+        standard = (lower - self.centre) * self.scale
+        return _thinned(standard, 0.2) if self.training else standard
 
 
 def _thinned(states: paddle.Tensor, share: float) -> paddle.Tensor:

@@ -14,7 +14,7 @@ from entities.learning.bert import BertEncoder, FrozenReader
 from entities.learning.committee import Committee
 from entities.learning.examples import examples_of, training_examples
 from entities.learning.light import LightEncoder
-from entities.learning.network import Network, TextEncoder
+from entities.learning.network import Network
 from entities.learning.trainer import Prepared, Schedule, fit
 from entities.learning.transfer import transfer
 from entities.recipe import Recipe
@@ -28,16 +28,15 @@ from train.pretrained import load_language_head
 _SPLIT_FROM, _HELD_OUT_SHARE = 400, 0.05
 # The most tokens of masked-language training on the domain's text, and on the task's.
 _DOMAIN_TOKENS, _TASK_TOKENS = 300_000, 20_000
-_READERS = 2
 
 
-def _schedule(encoder: TextEncoder, epochs: int | None, characters: int) -> Schedule:
-    """A small corpus gets smaller batches, and so enough steps."""
-    batch = max(characters // 60, 256)
-    if isinstance(encoder, BertEncoder):
-        return Schedule(epochs or 3, min(batch, 640), 1.5e-4, 2e-3)
-    if isinstance(encoder, FrozenReader):
-        return Schedule(epochs or 8, min(batch, 1200), 0, 2e-3)
+def _schedule(network: Network, epochs: int | None, characters: int) -> Schedule:
+    """A small corpus gets smaller batches, and so enough steps. Many types take longer to tell apart."""
+    batch, has_many_types = max(characters // 60, 256), len(network.types) > 10
+    if isinstance(network.encoder, BertEncoder):
+        return Schedule(epochs or (7 if has_many_types else 4), min(batch, 640), 1.5e-4, 2e-3)
+    if isinstance(network.encoder, FrozenReader):
+        return Schedule(epochs or (9 if has_many_types else 6), min(batch, 700), 0, 2e-3)
     return Schedule(epochs or int(np.clip(1_500_000 // characters, 5, 12)), min(batch, 900), 3e-3, 3e-3)
 
 
@@ -57,13 +56,13 @@ def _split(sentences: list[Sentence], random: np.random.Generator) -> tuple[list
     ]
 
 
-def _bert_encoders(
+def _transferred_bert(
     recipe: Recipe,
     domain: Sequence[str],
     task: Sequence[str],
     random: np.random.Generator,
     progress: Progress,
-) -> list[TextEncoder]:
+) -> BertEncoder:
     progress("载入 BERT 模型", 0, 1)
     folder = local_model(recipe.backbone) or Path(recipe.backbone)
     encoder = BertEncoder(folder, recipe.layers, recipe.frozen)
@@ -73,9 +72,7 @@ def _bert_encoders(
         transfer(encoder, head, domain, _DOMAIN_TOKENS, random, progress, "领域迁移")
     if recipe.task_transfer:
         transfer(encoder, head, task, _TASK_TOKENS, random, progress, "任务迁移")
-    # Without a BiLSTM or frozen layers, a reader would know too little to be worth hearing.
-    has_readers = recipe.committee and recipe.lstm and len(encoder.frozen)
-    return [encoder, *(FrozenReader(encoder) for _ in range(_READERS if has_readers else 0))]
+    return encoder
 
 
 def train(
@@ -97,25 +94,31 @@ def train(
     listed = {Characters(term).text: kind for term, kind in terms.items()}
     texts = [sentence.text for sentence in training]
     domain = [Characters(text).text for text in unlabelled]
-    encoders = (
-        _bert_encoders(chosen, domain, texts, random, progress)
+    encoder = (
+        _transferred_bert(chosen, domain, texts, random, progress)
         if chosen.method == "bert"
-        else [LightEncoder(texts, chosen.transformer)]
+        else LightEncoder(texts, chosen.transformer)
     )
-    data = Prepared(training_examples(training, listed, types, random), encoders[0], random, progress)
-    checks = Prepared(examples_of(held_out, KeywordGraph.learn(training, listed, types)), encoders[0], random)
-    members = [Network(encoder, types, chosen) for encoder in encoders]
+    data = Prepared(training_examples(training, listed, types, random), encoder, random, progress)
+    checks = Prepared(examples_of(held_out, KeywordGraph.learn(training, listed, types)), encoder, random)
+    members = [Network(encoder, types, chosen)]
+    if isinstance(encoder, BertEncoder):
+        reader = FrozenReader(encoder, data.sample())
+        encoder.centre = reader.centre.clone()
+        # Without a BiLSTM or frozen layers, the reader would know too little to be worth hearing.
+        if chosen.committee and chosen.lstm and len(encoder.frozen):
+            members.append(Network(reader, types, chosen))
     curves = []
     for number, member in enumerate(members):
-        schedule = _schedule(member.encoder, chosen.epochs, sum(data.lengths))
-        description = f"训练辅助模型 {number}" if number else "训练模型"
+        schedule = _schedule(member, chosen.epochs, sum(data.lengths))
+        description = "训练辅助模型" if number else "训练模型"
         curves.append(fit(member, data, checks, schedule, random, progress, on_epoch, description))
 
     progress("保存模型", 0, 1)
     committee = Committee(members)
     manifest = {
         "types": types,
-        "vocabulary": encoders[0].vocabulary,
+        "vocabulary": encoder.vocabulary,
         "keywords": KeywordGraph.learn(given, listed, types).keywords if chosen.keyword_graph else {},
         "transitions": committee.transitions(),
     }

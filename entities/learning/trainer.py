@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from common.progress import Progress, silent
 from entities.crf import Lattice, path_of
@@ -56,6 +57,10 @@ class Prepared:
             for place, row in zip(batch, lower.numpy(), strict=True):
                 self._lower[place][:] = row[: self.lengths[place]]
             progress("通读语料", done, len(batches))
+
+    def sample(self) -> NDArray[np.float32]:
+        """The frozen layers' output for a few hundred examples."""
+        return np.concatenate(self._lower[:: len(self._lower) // 200 + 1], dtype=np.float32)
 
     def emissions(self, network: Network, batch: Batch) -> paddle.Tensor:
         return network(

@@ -42,7 +42,7 @@ def backbone(tmp_path_factory):
 @pytest.mark.parametrize(
     ("switches", "stages"),
     [
-        ({"layers": 2, "frozen": 1}, {"领域迁移", "任务迁移", "训练辅助模型 1", "训练辅助模型 2"}),
+        ({"layers": 2, "frozen": 1}, {"领域迁移", "任务迁移", "训练辅助模型"}),
         ({"domain_transfer": False, "lstm": False}, {"任务迁移"}),
         ({"task_transfer": False, "crf": False, "frozen": 2, "committee": False, "epochs": 60}, set()),
         ({"method": "graph", "transformer": False, "epochs": 6}, set()),

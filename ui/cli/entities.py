@@ -69,7 +69,7 @@ def train(
     no_task_transfer: Annotated[
         bool, typer.Option("--no-task-transfer", help="bert：不在训练语料的文本上预训练。")
     ] = False,
-    no_committee: Annotated[bool, typer.Option("--no-committee", help="bert：不训练两个辅助模型。")] = False,
+    no_committee: Annotated[bool, typer.Option("--no-committee", help="bert：不训练辅助模型。")] = False,
     no_transformer: Annotated[
         bool, typer.Option("--no-transformer", help="graph：去掉 Transformer 分支。")
     ] = False,
