@@ -103,7 +103,7 @@ def _is_detail_of(summary: Record, record: Record) -> bool:
     )
 
 
-def _subject(record: Record) -> Hashable:
+def _subject(record: Record) -> tuple[object, ...]:
     return (*record.members, record.defect, frozenset(record.locations), frozenset(record.features))
 
 
