@@ -1,6 +1,5 @@
 """Export of a Paddle network to ONNX."""
 
-import logging
 import tempfile
 import warnings
 from collections.abc import Mapping
@@ -38,8 +37,6 @@ def fold_constants(exported: bytes, target: Path) -> None:
     options.log_severity_level = 3
     options.optimized_model_filepath = str(target)
     onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
-    # The quantisers advise on the root logger.
-    logging.getLogger().setLevel(logging.ERROR)
 
 
 def quantised(exported: bytes) -> bytes:

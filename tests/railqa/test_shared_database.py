@@ -6,8 +6,10 @@ import psutil
 import pytest
 import sqlalchemy as sa
 
+from entities.lexicon import Lexicon
 from knowledge_base import schema
 from knowledge_base.database import AlreadyTraining
+from knowledge_base.file_parts import store_parts
 from knowledge_base.postgres import copying
 from railqa import InputError, Point, RailQA, Settings, StorageError
 from railqa.accounts import Role
@@ -149,7 +151,15 @@ def test_a_backup_moves_a_whole_home_to_postgresql_and_back(trained, server, url
     trained.log.recent()
     (tmp_path / "set.csv").write_text("question,ids\n三型轨道板多厚,slab-3\n", "utf-8")
     trained.assessments.run(trained.assessments.add(tmp_path / "set.csv")[0].id)
-    assert all(rows(trained).values())
+    corpus = trained.workbench.corpora.create("桥梁", ["病害"], "graph").id
+    (tmp_path / "corpus.bio").write_text("裂 B-病害\n缝 I-病害\n", "utf-8")
+    trained.workbench.import_corpus(corpus, tmp_path / "corpus.bio")
+    trained.workbench.terms.replace(corpus, Lexicon({"露筋": "病害"}))
+    trained.workbench.retraining.history.begin(corpus, 1, "graph")
+    with trained.store.database.writing("corpora") as connection:
+        for table in (schema.tagger_parts, schema.grader_parts):
+            store_parts(connection, table, CLAUSES, name="model")
+    assert [name for name, found in rows(trained).items() if not found] == []
 
     shared = server("shared")
     assert shared.points() == []
