@@ -15,6 +15,9 @@ from typing import Any, NamedTuple
 from common import errors
 from common.progress import Progress
 
+# glibc would give each large tensor back to the system, and then fault its pages in again.
+_REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20)}
+
 
 @dataclass(frozen=True)
 class TrainingReport:
@@ -83,7 +86,7 @@ def run_job(
             stdout=subprocess.PIPE,
             stderr=log,
             # The address may hold a password, and any user can read a process's arguments.
-            env=os.environ | {"PYTHONPATH": path, "RAILQA_DATABASE_URL": database_url},
+            env=_REUSE_MEMORY | os.environ | {"PYTHONPATH": path, "RAILQA_DATABASE_URL": database_url},
         ) as worker,
     ):
         try:

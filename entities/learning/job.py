@@ -32,11 +32,11 @@ _DOMAIN_TOKENS, _TASK_TOKENS = 300_000, 20_000
 
 def _schedule(network: Network, epochs: int | None, characters: int) -> Schedule:
     """A small corpus gets smaller batches, and so enough steps. Many types take longer to tell apart."""
-    batch, has_many_types = max(characters // 60, 256), len(network.types) > 10
+    batch = max(characters // 60, 256)
     if isinstance(network.encoder, BertEncoder):
-        return Schedule(epochs or (7 if has_many_types else 4), min(batch, 640), 1.5e-4, 2e-3)
+        return Schedule(epochs or (6 if len(network.types) > 10 else 4), min(batch, 640), 1.5e-4, 2e-3)
     if isinstance(network.encoder, FrozenReader):
-        return Schedule(epochs or (9 if has_many_types else 6), min(batch, 700), 0, 2e-3)
+        return Schedule(epochs or 6, min(batch, 700), 0, 2e-3)
     return Schedule(epochs or int(np.clip(1_500_000 // characters, 5, 12)), min(batch, 900), 3e-3, 3e-3)
 
 
