@@ -20,6 +20,7 @@ from entities.spans import Sentence
 _UNIQUE = re.compile(r"\d-\d|[#＃号]桥?[墩台]$")
 _OUTER = re.compile(r"第?[\d一二三四五六七八九十-]+\s*(?:[跨孔联]|[#＃号]\w{1,4})")
 _HALF = re.compile("[左右]幅|[上下]行")
+_SUBJECT = re.compile("([一-鿿]{2,8}?)(?<![幅行跨孔联侧处端部面中内外])(?:存在|出现)")
 _log = logging.getLogger(__name__)
 
 
@@ -77,6 +78,11 @@ def _place(record: Record, outline: Outline) -> None:
     if named and (not record.members or (len(named) == 1 and _is_short_for(record.member, named[0]))):
         record.members = named
         record.notes.append("构件取自标题")
+    # A tagger that has never seen 主拱圈 may take it for a place, though the sentence is about it.
+    subject = _SUBJECT.match(record.source.text)
+    if not record.members and subject and subject[1] in record.locations:
+        record.members = [subject[1]]
+        record.locations = [text for text in record.locations if text != subject[1]]
     region = [text for text in outline.region(record.members) if text not in record.locations]
     record.locations = region + record.locations
     is_unique = _UNIQUE.search(record.member)

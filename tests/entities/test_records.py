@@ -277,3 +277,16 @@ def test_whatever_a_model_tags_no_total_exceeds_what_is_written(markup):
         assert "各" in markup or sum(total.counts["处"] for total in groups) <= written
         assert sum(total.extents.get("m²", 0) for total in groups) <= 2 * markup.count("[2m²]")
     assert len(report_tables(*report(markup), TYPES.values())["记录"].rows) == len(records)
+
+
+@pytest.mark.parametrize(
+    ("markup", "members", "locations"),
+    [
+        ("[主拱圈]L存在[裂缝]D[1条]N", ["主拱圈"], []),
+        ("[左幅]L存在[裂缝]D[1条]N", [], ["左幅"]),
+        ("[腹板]L存在[裂缝]D[1条]N，位于[2#梁]M", ["2#梁"], ["腹板"]),
+    ],
+)
+def test_a_subject_that_was_taken_for_a_place_is_the_member(markup, members, locations):
+    (record,) = records_of(markup)
+    assert (record.members, record.locations) == (members, locations)
