@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-import threading
 
 import pyttsx3
 
@@ -24,13 +23,13 @@ def main() -> None:
         text = request["words"]
     engine.setProperty("voice", name)
     engine.setProperty("rate", _WORDS_A_MINUTE)
-    finished = threading.Event()
-    engine.connect("finished-utterance", lambda name, completed: finished.set())
     engine.save_to_file(text, request["out"])
-    engine.runAndWait()
     if name == _PINYIN_VOICE:
-        # espeak-ng may still be writing, on a thread of its own.
-        finished.wait()
+        # This loop ends once the file is written. `runAndWait` would first stop espeak-ng, which
+        # drops the rate if its thread has not yet set it.
+        engine.startLoop()
+    else:
+        engine.runAndWait()
 
 
 if __name__ == "__main__":

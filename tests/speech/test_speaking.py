@@ -33,6 +33,20 @@ def test_several_people_each_get_their_own_words(speaking):
         assert list(pool.map(length, texts)) == [length(text) for text in texts[:4]] * 2
 
 
+def test_the_pace_is_kept_when_espeak_is_slow_to_take_it_up(speaking, tmp_path, monkeypatch):
+    usual = next(speaking.speak("道岔道岔")).seconds
+    # A busy espeak-ng that is told to stop forgets the rate that it was about to set.
+    (tmp_path / "worker.py").write_text(
+        "import runpy\n"
+        "from pyttsx3.drivers import _espeak\n"
+        "_espeak.IsPlaying = lambda: True\n"
+        "_espeak.Cancel = lambda: _espeak.SetParameter(_espeak.RATE, 200, 0)\n"
+        f"runpy.run_path({str(system_voice._WORKER)!r}, run_name='__main__')\n"
+    )
+    monkeypatch.setattr(system_voice, "_WORKER", tmp_path / "worker.py")
+    assert next(speaking.speak("道岔道岔")).seconds == usual
+
+
 def test_the_first_piece_comes_before_the_rest_is_synthesised(speaking, monkeypatch):
     asked = []
     synthesise = system_voice.SystemVoice.synthesise
