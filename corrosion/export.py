@@ -1,8 +1,7 @@
 """Converts a Paddle ResNet into the ONNX model that is served."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,11 @@ from PIL import Image, ImageDraw
 
 from corrosion.backbone import Floats, normalised
 from corrosion.pictures import PLAIN_SIZE, Pixels
-from train.export import fold_constants, to_onnx
+from train import export
 from train.paddle_setup import paddle
 from train.resnet import ResNet
 
-# Seven-bit weights cannot overflow on processors without VNNI.
+# Each way from zero, in the seven bits that the quantiser gives a weight.
 _WEIGHT_STEPS = 64
 
 
@@ -28,7 +27,7 @@ class _Feed(quantization.CalibrationDataReader):
 
 
 def exported(network: ResNet) -> bytes:
-    return to_onnx(network, {"pixels": ([1, 3, None, None], "float32")})
+    return export.to_onnx(network, {"pixels": ([1, 3, None, None], "float32")})
 
 
 def quantised(network: ResNet) -> bytes:
@@ -36,19 +35,13 @@ def quantised(network: ResNet) -> bytes:
     cards = _calibration_cards()
     _even_out_channels(network, cards)
     _round_weights(network, cards)
-    with tempfile.TemporaryDirectory() as folder:
-        folded, result = Path(folder) / "float.onnx", Path(folder) / "integer.onnx"
-        fold_constants(exported(network), folded)
-        quantization.quantize_static(
-            folded,
-            result,
-            _Feed(cards),
-            per_channel=True,
-            reduce_range=True,
-            activation_type=quantization.QuantType.QUInt8,
-            extra_options={"CalibMovingAverage": True},
-        )
-        return result.read_bytes()
+    calibrated = partial(
+        quantization.quantize_static,
+        calibration_data_reader=_Feed(cards),
+        activation_type=quantization.QuantType.QUInt8,
+        extra_options={"CalibMovingAverage": True},
+    )
+    return export.quantised(exported(network), calibrated)
 
 
 def _calibration_cards(count: int = 6) -> list[Pixels]:

@@ -2,11 +2,12 @@
 
 import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from onnxruntime.quantization import quantize_dynamic
 
 from train.paddle_setup import paddle
 
@@ -30,7 +31,7 @@ def to_onnx(network: paddle.nn.Layer, inputs: Inputs) -> bytes:
         return stem.with_suffix(".onnx").read_bytes()
 
 
-def fold_constants(exported: bytes, target: Path) -> None:
+def _fold_constants(exported: bytes, target: Path) -> None:
     """The exporter writes weights as constant nodes, which the quantisers skip until they are folded."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
@@ -39,13 +40,11 @@ def fold_constants(exported: bytes, target: Path) -> None:
     onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
 
 
-def quantised(exported: bytes) -> bytes:
-    """The model with 8-bit matrix products."""
-    from onnxruntime.quantization import quantize_dynamic
-
+def quantised(exported: bytes, quantise: Callable[..., None] = quantize_dynamic) -> bytes:
+    """The model in 8 bits, by one of ONNX Runtime's quantisers. The default needs no calibration."""
     with tempfile.TemporaryDirectory() as folder:
         folded, result = Path(folder) / "float.onnx", Path(folder) / "integer.onnx"
-        fold_constants(exported, folded)
+        _fold_constants(exported, folded)
         # Seven-bit weights cannot overflow on processors without VNNI.
-        quantize_dynamic(folded, result, per_channel=True, reduce_range=True)
+        quantise(folded, result, per_channel=True, reduce_range=True)
         return result.read_bytes()

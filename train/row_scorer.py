@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from qa.features import Features
 from train.export import to_onnx
 from train.loop import run_epochs
+from train.padding import padded
 from train.paddle_setup import paddle
 
 nn, F = paddle.nn, paddle.nn.functional
@@ -82,21 +83,14 @@ class _Committee(nn.Layer):
         return paddle.concat([F.softmax(log_shares) * (1 - absent), absent]), F.sigmoid(logits)
 
 
-def _padded(arrays: Sequence[NDArray[np.generic]]) -> paddle.Tensor:
-    batch = np.zeros((len(arrays), *np.max([array.shape for array in arrays], axis=0)), np.float32)
-    for place, array in enumerate(arrays):
-        batch[(place, *map(slice, array.shape))] = array
-    return paddle.to_tensor(batch)
-
-
 def _loss(scorer: RowScorer, batch: Sequence[Example]) -> paddle.Tensor:
     matches, gates, rows = zip(*(example.features for example in batch), strict=True)
     row_mask, right = (
-        _padded([np.ones(len(row)) for row in rows]),
-        _padded([example.right for example in batch]),
+        padded([np.ones(len(row)) for row in rows]),
+        padded([example.right for example in batch]),
     )
-    atom_mask = _padded([np.ones(len(gate)) for gate in gates])
-    log_shares, absent, logits = scorer(_padded(matches), _padded(gates), _padded(rows), atom_mask, row_mask)
+    atom_mask = padded([np.ones(len(gate)) for gate in gates])
+    log_shares, absent, logits = scorer(padded(matches), padded(gates), padded(rows), atom_mask, row_mask)
     answerable = right.max(axis=1)
     ranking = (
         -paddle.logsumexp(log_shares + (1 - right) * _OFF * answerable.unsqueeze(1), axis=1) * answerable

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from train.paddle_setup import paddle
-
 Batch = NDArray[np.int64]
 
 
@@ -25,13 +23,3 @@ def by_length(lengths: Sequence[int], tokens: int, random: np.random.Generator) 
 def batch_count(lengths: Sequence[int], tokens: int) -> int:
     """No batch is narrower than the longest row, so none is empty."""
     return max(sum(lengths) // max(tokens, *lengths), 1) if lengths else 0
-
-
-def padded(rows: Sequence[NDArray[np.generic]]) -> paddle.Tensor:
-    batch = np.zeros(
-        (len(rows), max(map(len, rows)), *rows[0].shape[1:]),
-        np.float32 if rows[0].dtype.kind == "f" else rows[0].dtype,
-    )
-    for place, row in enumerate(rows):
-        batch[place, : len(row)] = row
-    return paddle.to_tensor(batch)

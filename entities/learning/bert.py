@@ -13,10 +13,11 @@ from train.paddle_setup import paddle
 from train.pretrained import load_transformer
 
 nn = paddle.nn
-_TRAINED_LAYERS = 4
 _HIDDEN_TOKENS = 0.05
 # The unknown, opening, closing and mask tokens, as BERT and as XLM-RoBERTa name them.
 _SPECIAL = (("[UNK]", "[CLS]", "[SEP]", "[MASK]"), ("<unk>", "<s>", "</s>", "<mask>"))
+# Chinese BERT lacks these marks, and would read them as it reads a rare character such as 铍.
+_STAND_INS = {"-": "—―‒–", '"': "“”", "'": "‘’"}
 
 
 def _token_numbers(folder: Path) -> dict[str, int]:
@@ -28,12 +29,15 @@ def _token_numbers(folder: Path) -> dict[str, int]:
 
 
 class BertEncoder(TextEncoder):
-    def __init__(self, folder: Path, layers: int | None, frozen: int | None) -> None:
+    pretrained = True
+
+    def __init__(self, folder: Path, layers: int | None, frozen: int | None, trained: int = 4) -> None:
+        """Unless `frozen` is given, the top `trained` layers are trained."""
         super().__init__()
         bert = load_transformer(folder)
         available = list(bert.encoder.layers)
         layers = len(available) if layers is None else layers
-        frozen = max(layers - _TRAINED_LAYERS, 0) if frozen is None else frozen
+        frozen = max(layers - trained, 0) if frozen is None else frozen
         if not (1 <= layers <= len(available) and 0 <= frozen <= layers):
             raise InputError(
                 f"这个模型有 {len(available)} 层。--layers 应在 1 到 {len(available)} 之间，"
@@ -44,7 +48,11 @@ class BertEncoder(TextEncoder):
         if names is None:
             raise ModelError(f"{folder} 的词表不是 BERT 的。请改用 bert 或 xlm-roberta 模型。")
         *marks, self.mask_token = (numbers[name] for name in names)
-        self.vocabulary = Vocabulary({token: n for token, n in numbers.items() if len(token) == 1}, *marks)
+        characters = {
+            mark: numbers[plain] for plain, alike in _STAND_INS.items() if plain in numbers for mark in alike
+        }
+        characters |= {token: number for token, number in numbers.items() if len(token) == 1}
+        self.vocabulary = Vocabulary(characters, *marks)
         self.width, self.lstm_width = bert.config.hidden_size, 128
         # The mean of the frozen layers' output, once the corpus has been read.
         self.centre: paddle.Tensor | None = None
@@ -78,6 +86,9 @@ class BertEncoder(TextEncoder):
         for layer in self.trained:
             hidden = layer(hidden, mask)
         return hidden
+
+    def tuned(self) -> list[nn.Layer]:
+        return list(self.trained)[::-1]
 
 
 class FrozenReader(TextEncoder):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from common.model_files import local_model
+from common.model_files import local_checkpoint
 from common.progress import Progress
 from entities.characters import Characters, as_read
 from entities.keywords import KeywordGraph
@@ -28,12 +28,16 @@ from train.pretrained import load_language_head
 _SPLIT_FROM, _HELD_OUT_SHARE = 400, 0.05
 # The most tokens of masked-language training on the domain's text, and on the task's.
 _DOMAIN_TOKENS, _TASK_TOKENS = 300_000, 20_000
+# From this many characters, a corpus has enough to teach eight of BERT's layers, and not only four.
+_LARGE_CORPUS = 100_000
 
 
-def _schedule(network: Network, epochs: int | None, characters: int) -> Schedule:
+def _schedule(network: Network, epochs: int | None, characters: int, large: bool) -> Schedule:
     """A small corpus gets smaller batches, and so enough steps. Many types take longer to tell apart."""
     batch = max(characters // 60, 256)
     if isinstance(network.encoder, BertEncoder):
+        if large:
+            return Schedule(epochs or 5, 640, 1.2e-4, 1.5e-3, layer_decay=0.9)
         return Schedule(epochs or (6 if len(network.types) > 10 else 4), min(batch, 640), 1.5e-4, 2e-3)
     if isinstance(network.encoder, FrozenReader):
         return Schedule(epochs or 6, min(batch, 700), 0, 2e-3)
@@ -60,12 +64,13 @@ def _transferred_bert(
     recipe: Recipe,
     domain: Sequence[str],
     task: Sequence[str],
+    trained: int,
     random: np.random.Generator,
     progress: Progress,
 ) -> BertEncoder:
     progress("载入 BERT 模型", 0, 1)
-    folder = local_model(recipe.backbone) or Path(recipe.backbone)
-    encoder = BertEncoder(folder, recipe.layers, recipe.frozen)
+    folder = local_checkpoint(recipe.backbone) or Path(recipe.backbone)
+    encoder = BertEncoder(folder, recipe.layers, recipe.frozen, trained)
     head = load_language_head(folder)
     progress("载入 BERT 模型", 1, 1)
     if recipe.domain_transfer:
@@ -94,8 +99,9 @@ def train(
     listed = {Characters(term).text: kind for term, kind in terms.items()}
     texts = [sentence.text for sentence in training]
     domain = [Characters(text).text for text in unlabelled]
+    large = sum(map(len, texts)) >= _LARGE_CORPUS
     encoder = (
-        _transferred_bert(chosen, domain, texts, random, progress)
+        _transferred_bert(chosen, domain, texts, 8 if large else 4, random, progress)
         if chosen.method == "bert"
         else LightEncoder(texts, chosen.transformer)
     )
@@ -110,7 +116,7 @@ def train(
             members.append(Network(reader, types, chosen))
     curves = []
     for number, member in enumerate(members):
-        schedule = _schedule(member, chosen.epochs, sum(data.lengths))
+        schedule = _schedule(member, chosen.epochs, sum(data.lengths), large)
         description = "训练辅助模型" if number else "训练模型"
         curves.append(fit(member, data, checks, schedule, random, progress, on_epoch, description))
 

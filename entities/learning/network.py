@@ -21,12 +21,18 @@ class TextEncoder(nn.Layer):
     vocabulary: Vocabulary
     width: int
     lstm_width: int
+    # If not, `lower` gives the tokens themselves.
+    pretrained = False
 
     def lower(self, tokens: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
         return tokens
 
     def upper(self, lower: paddle.Tensor, mask: paddle.Tensor | None) -> paddle.Tensor:
         raise NotImplementedError
+
+    def tuned(self) -> list[nn.Layer]:
+        """The parts that are trained, from the top down."""
+        return [self]
 
 
 def attention_mask(lengths: Sequence[int]) -> paddle.Tensor:

@@ -1,7 +1,7 @@
-"""The one trainer of taggers. It keeps the epoch that scores best on the validation sentences."""
+"""The one trainer of taggers. It averages the epochs that score best on the validation sentences."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from common.progress import Progress, silent
 from entities.crf import Lattice, path_of
-from entities.learning.batches import Batch, batch_count, by_length, padded
+from entities.learning.batches import Batch, batch_count, by_length
 from entities.learning.examples import Example
 from entities.learning.network import Network, TextEncoder, attention_mask
 from entities.learning.optimising import adam
@@ -17,10 +17,12 @@ from entities.scoring import score
 from entities.spans import Sentence
 from train.job import EpochDone, OnEpoch
 from train.loop import run_epochs
+from train.padding import padded
 from train.paddle_setup import paddle
 
 _READING_TOKENS = 1024
 _TRANSITION_RATE = 2e-2
+_MOST_AVERAGED = 3
 
 
 class Schedule(NamedTuple):
@@ -28,6 +30,8 @@ class Schedule(NamedTuple):
     batch_tokens: int
     encoder_rate: float
     rate: float
+    # Each of the encoder's layers learns at this share of the rate of the one above.
+    layer_decay: float = 1
 
 
 class Prepared:
@@ -43,8 +47,8 @@ class Prepared:
         self.examples = examples
         tokens = [encoder.vocabulary.tokens(example.sentence.text) for example in examples]
         self.lengths = [len(row) for row in tokens]
-        self._lower = tokens
-        if type(encoder).lower is TextEncoder.lower or not examples:
+        self._lower, self._type = tokens, np.float32 if encoder.pretrained else np.int64
+        if not (encoder.pretrained and examples):
             return
         with tempfile.TemporaryFile() as file:
             states = np.memmap(file, np.float16, "w+", shape=(sum(self.lengths), encoder.width))
@@ -52,8 +56,9 @@ class Prepared:
         batches = by_length(self.lengths, _READING_TOKENS, random)
         for done, batch in enumerate(batches, 1):
             lengths = [self.lengths[place] for place in batch]
+            rows = padded([tokens[place] for place in batch], np.int64)
             with paddle.no_grad():
-                lower = encoder.lower(padded([tokens[place] for place in batch]), attention_mask(lengths))
+                lower = encoder.lower(rows, attention_mask(lengths))
             for place, row in zip(batch, lower.numpy(), strict=True):
                 self._lower[place][:] = row[: self.lengths[place]]
             progress("通读语料", done, len(batches))
@@ -64,8 +69,8 @@ class Prepared:
 
     def emissions(self, network: Network, batch: Batch) -> paddle.Tensor:
         return network(
-            padded([self._lower[place] for place in batch]),
-            padded([self.examples[place].neighbours for place in batch]),
+            padded([self._lower[place] for place in batch], self._type),
+            padded([self.examples[place].neighbours for place in batch], np.int32),
             [self.lengths[place] for place in batch],
         )
 
@@ -99,6 +104,14 @@ def _f1(network: Network, data: Prepared, random: np.random.Generator) -> float:
     return score(gold, predicted).overall.f1
 
 
+def _groups(network: Network, schedule: Schedule) -> Iterator[tuple[Sequence[paddle.Tensor], float]]:
+    for depth, layer in enumerate(network.encoder.tuned()):
+        yield layer.parameters(), schedule.encoder_rate * schedule.layer_decay**depth
+    for name, each in network.named_parameters():
+        if not name.startswith("encoder."):
+            yield [each], _TRANSITION_RATE if name == "transitions" else schedule.rate
+
+
 def fit(
     network: Network,
     data: Prepared,
@@ -111,15 +124,13 @@ def fit(
 ) -> tuple[list[float], list[float]]:
     """Returns each epoch's loss and validation F1. Without validation, the last epoch is kept."""
     paths = [path_of(example.sentence, network.types) for example in data.examples]
-    rates = {"encoder": schedule.encoder_rate, "transitions": _TRANSITION_RATE}
-    trained = {name: each for name, each in network.named_parameters() if not each.stop_gradient}
-    optimiser, decay = adam(
-        (([each], rates.get(name.partition(".")[0], schedule.rate)) for name, each in trained.items()),
-        schedule.epochs * batch_count(data.lengths, schedule.batch_tokens),
-    )
+    trained = [each for each in network.parameters() if not each.stop_gradient]
+    steps = schedule.epochs * batch_count(data.lengths, schedule.batch_tokens)
+    optimiser, decay = adam(_groups(network, schedule), steps)
     losses: list[float] = []
     scores: list[float] = []
-    best = {}
+    best: dict[int, list[NDArray[np.float32]]] = {}
+    averaged = min((schedule.epochs + 1) // 2, _MOST_AVERAGED)
     for loss in run_epochs(
         network,
         optimiser,
@@ -133,9 +144,11 @@ def fit(
         losses.append(loss)
         if held_out.examples:
             scores.append(_f1(network, held_out, random))
-            if scores[-1] == max(scores):
-                best = {name: each.numpy().copy() for name, each in trained.items()}
+            best[len(scores) - 1] = [each.numpy().copy() for each in trained]
+            if len(best) > averaged:
+                del best[min(best, key=scores.__getitem__)]
         on_epoch(EpochDone(len(losses), loss, scores[-1] if scores else 0))
-    for name, value in best.items():
-        trained[name].set_value(value)
+    if best:
+        for each, *values in zip(trained, *best.values(), strict=True):
+            each.set_value(np.mean(values, axis=0))
     return losses, scores

@@ -6,11 +6,12 @@ import numpy as np
 
 from common.progress import Progress
 from entities.characters import windows
-from entities.learning.batches import Batch, batch_count, by_length, padded
+from entities.learning.batches import Batch, batch_count, by_length
 from entities.learning.bert import BertEncoder
 from entities.learning.network import attention_mask
 from entities.learning.optimising import adam
 from train.loop import run_epochs
+from train.padding import padded
 from train.paddle_setup import paddle
 
 F = paddle.nn.functional
@@ -55,7 +56,7 @@ def transfer(
             places += [(number, place) for place in hidden.tolist()]
             wanted += row[hidden].tolist()
         mask = attention_mask([len(row) for row in inputs])
-        states = encoder.upper(encoder.lower(padded(inputs), mask), mask)
+        states = encoder.upper(encoder.lower(padded(inputs, np.int64), mask), mask)
         guesses = head(
             paddle.gather_nd(states, paddle.to_tensor(places)), encoder.embeddings.word_embeddings.weight
         )

@@ -66,8 +66,8 @@ def test_every_ablation_learns_and_is_served(backbone, tmp_path, switches, stage
     assert {stage for stage in shown if "迁移" in stage or "辅助" in stage} == stages
 
 
-def test_the_epoch_kept_is_the_best_on_validation(tmp_path, monkeypatch):
-    scores = iter([0.5, 0.9, 0.1])
+def test_the_epochs_that_are_best_on_validation_are_averaged(tmp_path, monkeypatch):
+    scores = iter([0.5, 0.9, 0.1, 0.5])
     weights = []
 
     def f1(network, *_):
@@ -76,9 +76,11 @@ def test_the_epoch_kept_is_the_best_on_validation(tmp_path, monkeypatch):
 
     monkeypatch.setattr("entities.learning.trainer._f1", f1)
     job.train(
-        TRAINING, UNSEEN, [], {}, asdict(Recipe("graph", lstm=False, epochs=3)), str(tmp_path), silent, id
+        TRAINING, UNSEEN, [], {}, asdict(Recipe("graph", lstm=False, epochs=4)), str(tmp_path), silent, id
     )
-    assert MODEL_FILE.load(tmp_path)[0]["transitions"] == weights[1].tolist() != weights[2].tolist()
+    kept = MODEL_FILE.load(tmp_path)[0]["transitions"]
+    assert np.allclose(kept, (weights[1] + weights[3]) / 2)
+    assert not np.allclose(kept, weights[3])
 
 
 def test_masked_language_training_lowers_its_loss(backbone):
