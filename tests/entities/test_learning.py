@@ -83,6 +83,25 @@ def test_the_epochs_that_are_best_on_validation_are_averaged(tmp_path, monkeypat
     assert not np.allclose(kept, weights[3])
 
 
+@pytest.mark.parametrize(("large_from", "rates"), [(1000, [1] * 4), (100, 0.9 ** np.arange(8))])
+def test_a_large_corpus_trains_more_layers_and_the_lower_ones_gently(
+    tmp_path, monkeypatch, large_from, rates
+):
+    def stop(network, *_):
+        top_down = [
+            layer.linear1.weight.optimize_attr["learning_rate"] for layer in network.encoder.trained[::-1]
+        ]
+        assert np.divide(top_down, top_down[0]) == pytest.approx(rates)
+        raise KeyboardInterrupt
+
+    write_checkpoint(tmp_path / "bert", layers=9)
+    monkeypatch.setattr(job, "_LARGE_CORPUS", large_from)
+    monkeypatch.setattr("entities.learning.trainer.run_epochs", stop)
+    recipe = Recipe(backbone=str(tmp_path / "bert"), task_transfer=False)
+    with pytest.raises(KeyboardInterrupt):
+        job.train(TRAINING, UNSEEN, [], {}, asdict(recipe), str(tmp_path), silent, id)
+
+
 def test_masked_language_training_lowers_its_loss(backbone):
     paddle.seed(0)
     encoder, head = BertEncoder(backbone, None, None), load_language_head(backbone)
@@ -145,6 +164,7 @@ def test_the_default_backbone_gives_the_reference_output():
 
     reference = [0.0507, 0.2169, -0.1228, -1.0554, 1.0586]
     assert states([101, 6758, 6655, 3403, 1114, 102])[1, :5].tolist() == pytest.approx(reference, abs=1e-3)
+    assert encoder.vocabulary.tokens("“1—2”").tolist() == encoder.vocabulary.tokens('"1-2"').tolist()
     tokens = encoder.vocabulary.tokens("中国的首都是北京。").tolist()
     masked = states([*tokens[:8], encoder.mask_token, *tokens[9:]])
     guesses = load_language_head(folder)(masked, encoder.embeddings.word_embeddings.weight)
