@@ -15,6 +15,8 @@ if __cpu_features__.get("AVX2"):
 _THREADS = thread_count()
 # Threads that spin between operations would starve the questions being answered meanwhile.
 os.environ.setdefault("KMP_BLOCKTIME", "0")
+# A transposed view is copied element by element on a CPU, which takes an eighth of a Transformer's step.
+os.environ.setdefault("FLAGS_use_stride_kernel", "0")
 os.environ.setdefault("GLOG_minloglevel", "2")
 
 with warnings.catch_warnings():
