@@ -13,4 +13,7 @@ def open_session(model: bytes | Path, threads: int = 1) -> onnxruntime.Inference
     options.log_severity_level = 3
     # Spinning threads would take a core from the rest of the request.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    # The fused kernel is several times slower than the sum and the normalisation that it replaces.
+    return onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
