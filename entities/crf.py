@@ -16,7 +16,7 @@ Path = NDArray[np.int64]
 _PLACES = "BIES"
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
 # Below one half, because a missed entity costs F1 more than a doubtful one.
-_LEAST_CHANCE = 0.3
+_LEAST_CHANCE = 0.4
 _FLOOR = -60.0
 
 
