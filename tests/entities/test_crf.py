@@ -51,7 +51,7 @@ def test_chances_and_spans(seed):
     found = lattice.spans()
     assert found in PATHS
     assert {span for span in by_span if by_span[span] > 0.5} <= set(found)
-    assert all(by_span[span] >= 0.3 for span in found)
+    assert all(by_span[span] >= 0.4 for span in found)
 
 
 def test_the_gradients_are_those_of_the_loss():
