@@ -23,7 +23,8 @@ _START = ["<|startoftranscript|>", "<|zh|>", "<|transcribe|>", "<|notimestamps|>
 _SHORTEST_WINDOW = 10
 _TRAILING_SILENCE = 4
 _FULL_WINDOW = 30
-_REPEATED = re.compile(r"(\D{3,})\W*\1|(\w{6,})\W*\2")
+# It may spell a repeat differently, so the longer the part that recurs, the more may lie between.
+_REPEATED = re.compile(r"(\D{3,})\W*\1|(\D{4,}).{0,3}\2|(\w{6,}).*\3")
 # Mean log-probabilities of a token. Real questions score above -0.5, and an engine or a crowd below -1.4.
 _INVENTED = -1.3
 _INVENTED_IF_SILENT = -1.0

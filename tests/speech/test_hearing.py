@@ -18,6 +18,26 @@ from tests.speech.noises import noise_clips
 QUESTION = "铁路的标准轨距是多少"
 
 
+@pytest.mark.parametrize(
+    ("first", "repeats"),
+    [
+        ("道岔是什么，道岔是什么", True),
+        ("道岔是什么到岔是什么", True),
+        ("铁路的标准轨距是多少贴入的标准轨距是多少", True),
+        ("铁路的标准轨距是多少铁路的标准轨距是多", True),
+        ("有砟轨道和无砟轨道有什么区别", False),
+        ("轨距是1435还是1435.5", False),
+    ],
+)
+def test_a_repeat_in_any_spelling_is_heard_again_in_the_full_window(hearing, monkeypatch, first, repeats):
+    monkeypatch.setattr(
+        "speech.whisper_recogniser._Model._decode_window",
+        lambda self, speech, seconds: [Guess(QUESTION if seconds == 30 else first, 0)],
+    )
+    (guess,) = WhisperRecogniser("openai/whisper-tiny").recognise(np.zeros(16_000, np.float32))
+    assert guess.text == (QUESTION if repeats else first)
+
+
 def test_no_noise_becomes_a_question(hearing):
     heard = {name: hearing.hear(clip.wav()) for name, clip in noise_clips().items()}
     assert len(heard) == 20
